@@ -1,0 +1,31 @@
+package db
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+// Migrate applies the SQL files that the database has not seen. Servers that start together take turns.
+func (d *DB) Migrate(ctx context.Context, files fs.FS) error {
+	provider, err := goose.NewProvider(goose.DialectPostgres, d.sql, files)
+	if err != nil {
+		return fmt.Errorf("read the migrations: %w", err)
+	}
+	// The lock is taken out here because goose makes its own table before it takes one.
+	return d.Tx(ctx, func(tx Tx) error {
+		if err := tx.Lock("migrate"); err != nil {
+			return err
+		}
+		if _, err := provider.Up(ctx); err != nil {
+			return fmt.Errorf("migrate the database: %w", err)
+		}
+		current, newest, err := provider.GetVersions(ctx)
+		if err == nil && current > newest {
+			return fmt.Errorf("the database is at schema %d, but this release knows only %d: run a newer release", current, newest)
+		}
+		return err
+	})
+}

@@ -1,0 +1,121 @@
+// Package manifest reads a skill's files, in whatever layout, into one description of the skill.
+package manifest
+
+import (
+	"encoding/json"
+	"time"
+
+	"skillyard/internal/money"
+)
+
+// Kind says where a skill runs.
+type Kind string
+
+// The kinds of skill.
+const (
+	Python Kind = "python"
+	HTTP   Kind = "http"
+)
+
+// Convention says how Python code is called and how its result is read.
+type Convention string
+
+// The calling conventions.
+const (
+	// Keywords is a function named as the skill, with the input as keyword arguments.
+	Keywords Convention = "keywords"
+	// Execute is execute(input_data).
+	Execute Convention = "execute"
+)
+
+// Manifest describes one version of a skill, with every default filled in.
+// Its JSON form is stored with each version, so a field's name and meaning never change.
+type Manifest struct {
+	Name        string   `json:"name"`
+	Title       string   `json:"title,omitempty"`
+	Version     string   `json:"version"`
+	Description string   `json:"description"`
+	Category    string   `json:"category,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Author      string   `json:"author,omitempty"`
+	Level       string   `json:"level,omitempty"`
+
+	// The schemas keep the author's key order. A missing one is {"type":"object"}.
+	InputSchema  json.RawMessage `json:"input_schema"`
+	OutputSchema json.RawMessage `json:"output_schema"`
+
+	Kind      Kind      `json:"kind"`
+	Entry     Entry     `json:"entry,omitzero"`
+	Endpoints Endpoints `json:"endpoints,omitzero"`
+
+	Limits   Limits      `json:"limits"`
+	Security Security    `json:"security"`
+	Price    money.Price `json:"price"`
+	Examples []Example   `json:"examples,omitempty"`
+	// FailureCodes are the skill's own codes that mean it is broken. "*" matches any run of characters.
+	FailureCodes []string `json:"failure_codes,omitempty"`
+}
+
+// Entry is where a Python skill starts.
+type Entry struct {
+	// File is a path inside the skill's bundle.
+	File       string     `json:"file"`
+	Function   string     `json:"function,omitempty"`
+	Convention Convention `json:"convention"`
+}
+
+// Endpoints is where a remote skill answers.
+type Endpoints struct {
+	HTTP string `json:"http,omitempty"`
+}
+
+// Limits bound one call, and a skill's calls together.
+type Limits struct {
+	TimeoutMS      int       `json:"timeout_ms"`
+	MemoryMB       int       `json:"memory_mb"`
+	Idempotent     bool      `json:"idempotent,omitempty"`
+	MaxRetries     int       `json:"max_retries,omitempty"`
+	RetryBackoffMS int       `json:"retry_backoff_ms,omitempty"`
+	Rate           RateLimit `json:"rate_limit,omitzero"`
+	MaxConcurrency int       `json:"max_concurrency,omitempty"`
+	CacheTTLSec    int       `json:"cache_ttl_sec,omitempty"`
+}
+
+// Timeout bounds the whole call, retries included.
+func (l Limits) Timeout() time.Duration { return time.Duration(l.TimeoutMS) * time.Millisecond }
+
+// RateLimit allows each calling team Calls in PerSeconds, and Burst at once. The zero value is no limit.
+type RateLimit struct {
+	Calls      int `json:"calls"`
+	PerSeconds int `json:"per_seconds"`
+	Burst      int `json:"burst"`
+}
+
+// Security says who may call a skill and how sensitive its data is.
+type Security struct {
+	// RequiresAuth means that each call must name an end user.
+	RequiresAuth   bool           `json:"requires_auth,omitempty"`
+	AllowedRoles   []string       `json:"allowed_roles,omitempty"`
+	Classification Classification `json:"data_classification"`
+	Egress         []string       `json:"egress,omitempty"`
+}
+
+// Classification is how sensitive a skill's data is.
+type Classification string
+
+// The classifications, least sensitive first. Internal is the default.
+const (
+	Public       Classification = "public"
+	Internal     Classification = "internal"
+	Confidential Classification = "confidential"
+	Restricted   Classification = "restricted"
+)
+
+// Sensitive reports whether the data is confidential or restricted.
+func (c Classification) Sensitive() bool { return c == Confidential || c == Restricted }
+
+// Example is an input, and optionally the output it gives.
+type Example struct {
+	Input  json.RawMessage `json:"input"`
+	Output json.RawMessage `json:"output,omitempty"`
+}

@@ -1,0 +1,48 @@
+package money
+
+import (
+	"strings"
+	"time"
+)
+
+// Units that the gateway counts itself. The skill reports any other "per_…" unit.
+const (
+	PerCall   = "per_call"
+	PerSecond = "per_second"
+)
+
+// Price is what one call costs: Each for every unit, up to MaxUnits. The zero value is free.
+type Price struct {
+	Unit     string `json:"unit"`
+	Each     Amount `json:"each"`
+	MaxUnits int64  `json:"max_units"`
+}
+
+// Ceiling is the most that one call can cost, and so what is held for it.
+func (p Price) Ceiling() Amount { return p.Each * Amount(max(p.MaxUnits, 1)) }
+
+// Noun is the unit as a word: "call", "second", "image".
+func (p Price) Noun() string {
+	if p.Unit == "" {
+		return "call"
+	}
+	return strings.ReplaceAll(strings.TrimPrefix(p.Unit, "per_"), "_", " ")
+}
+
+// Charge gives the units and cost of a successful call. reported is nil if the skill gave no count.
+func (p Price) Charge(ran time.Duration, reported *int64) (units int64, cost Amount) {
+	units = 1
+	switch {
+	case p.Unit == PerSecond:
+		units = max(1, int64((ran+time.Second-1)/time.Second))
+	case p.Unit != PerCall && p.Unit != "" && reported != nil:
+		units = max(0, *reported)
+	}
+	units = min(units, max(p.MaxUnits, 1))
+	return units, p.Each * Amount(units)
+}
+
+// Exceeds reports whether some call could cost more at p than at other.
+func (p Price) Exceeds(other Price) bool {
+	return p.Each > 0 && (p.Noun() != other.Noun() || p.Each > other.Each || p.Ceiling() > other.Ceiling())
+}

@@ -1,0 +1,60 @@
+// Package paging cuts lists into pages.
+package paging
+
+import (
+	"strconv"
+
+	"skillyard/internal/fault"
+)
+
+// The sizes of a page.
+const (
+	DefaultLimit = 50
+	MaxLimit     = 200
+)
+
+// Request asks for the page after Cursor. The zero value is the first page.
+type Request struct {
+	Limit  int
+	Cursor string
+}
+
+// Page is part of a list. Next is empty on the last page.
+type Page[T any] struct {
+	Items []T
+	Next  string
+}
+
+// Size is the number of items to return.
+func (r Request) Size() int {
+	if r.Limit <= 0 {
+		return DefaultLimit
+	}
+	return min(r.Limit, MaxLimit)
+}
+
+// Number reads a cursor that is an id or an offset. It is zero on the first page.
+func (r Request) Number() (int64, error) {
+	if r.Cursor == "" {
+		return 0, nil
+	}
+	n, err := strconv.ParseInt(r.Cursor, 10, 64)
+	if err != nil || n < 0 {
+		return 0, BadCursor()
+	}
+	return n, nil
+}
+
+// BadCursor is the error for a cursor that we did not give out.
+func BadCursor() error {
+	return fault.Field("cursor", "The cursor is not one that this list gave out. Start again without it.")
+}
+
+// Cut makes a page from rows fetched with a limit of Size()+1.
+func Cut[T any](r Request, rows []T, cursor func(T) string) Page[T] {
+	if len(rows) <= r.Size() {
+		return Page[T]{Items: rows}
+	}
+	rows = rows[:r.Size()]
+	return Page[T]{Items: rows, Next: cursor(rows[len(rows)-1])}
+}
