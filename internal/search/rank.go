@@ -1,0 +1,100 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Hit is a document that matches a query. Scores compare only within one search.
+type Hit struct {
+	ID    int64
+	Score float64
+}
+
+// BM25's constants: how soon repeating a word stops helping, and how much a long text is discounted.
+const (
+	saturation     = 1.2 * descriptionWeight
+	lengthDiscount = 0.75
+)
+
+// Search returns every matching document that keep accepts, best first and then by ID. A nil keep accepts all.
+// The index is not locked while keep runs, and keep may be asked about a document more than once.
+func (x *Index) Search(query string, keep func(id int64) bool) []Hit {
+	if keep == nil {
+		keep = func(int64) bool { return true }
+	}
+	query = query[:min(len(query), maxQueryBytes)]
+	parsed := parse(query)
+	for i, w := range parsed {
+		// A word that only hidden documents hold is treated as a typo, or the results would betray them.
+		parsed[i].known = slices.ContainsFunc(x.sample(w.term), keep)
+	}
+	hits := slices.DeleteFunc(x.match(parsed, nameKey(query)), func(h Hit) bool { return !keep(h.ID) })
+	slices.SortFunc(hits, func(a, b Hit) int {
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return cmp.Compare(a.ID, b.ID)
+	})
+	return hits
+}
+
+// tally is one document's score so far.
+type tally struct {
+	total float64
+	// best is what the best reading of query word number word has added to total.
+	best float64
+	word int
+}
+
+func (x *Index) match(query []queryWord, name string) []Hit {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	tallies := make([]tally, len(x.entries))
+	for i, readings := range x.readings(query) {
+		x.scoreWord(tallies, i, readings)
+	}
+	top, matches := 0.0, 0
+	for _, t := range tallies {
+		if t.total > 0 {
+			top, matches = max(top, t.total), matches+1
+		}
+	}
+	if name != "" {
+		for _, slot := range x.names[name] {
+			tallies[slot].total += top + 1
+		}
+	}
+	hits := make([]Hit, 0, matches+1)
+	for slot, t := range tallies {
+		if t.total > 0 {
+			hits = append(hits, Hit{ID: x.entries[slot].id, Score: t.total})
+		}
+	}
+	return hits
+}
+
+// scoreWord adds to each document the BM25 score of the reading that suits it best.
+func (x *Index) scoreWord(tallies []tally, word int, readings []reading) {
+	documents := float64(len(x.slots))
+	perLength := saturation * lengthDiscount * documents / float64(max(x.totalLength, 1))
+	typed := len(x.postings[readings[0].term])
+	for _, r := range readings {
+		list := x.postings[r.term]
+		// A guess counts as no rarer than the word as typed, so that it cannot outrank it.
+		holders := float64(max(len(list), typed))
+		weight := r.weight * math.Log(1+(documents-holders+0.5)/(holders+0.5))
+		for _, p := range list {
+			count := float64(p.count)
+			score := weight * count / (count + saturation*(1-lengthDiscount) + perLength*float64(x.entries[p.slot].length))
+			t := &tallies[p.slot]
+			if t.word != word {
+				t.word, t.best = word, 0
+			}
+			if score > t.best {
+				t.total, t.best = t.total+score-t.best, score
+			}
+		}
+	}
+}
