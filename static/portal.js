@@ -1,0 +1,96 @@
+// Conveniences only: every page and form works without this script.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
+  });
+}
+
+// The server writes times in UTC; show them in the reader's zone.
+function localiseTimes(root) {
+  for (const time of all("time[datetime]", root)) {
+    const at = new Date(time.dateTime);
+    const format = { month: "short", day: "numeric" };
+    if (at.getFullYear() !== new Date().getFullYear()) format.year = "numeric";
+    else Object.assign(format, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+    time.textContent = at.toLocaleString("en", format);
+    time.title = at.toLocaleString("en", { dateStyle: "full", timeStyle: "long", hourCycle: "h23" });
+  }
+}
+localiseTimes(document);
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") all(".switcher[open]").forEach((menu) => (menu.open = false));
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select")) return;
+  const box = document.querySelector("main input[type=search]") ?? document.querySelector("input[type=search]");
+  if (!box) return;
+  event.preventDefault();
+  box.focus();
+  box.select();
+});
+
+document.addEventListener("click", (event) => {
+  for (const menu of all(".switcher[open]")) menu.open = menu.contains(event.target);
+});
+
+on("click", "[data-copy]", async (button) => {
+  const source = button.closest("[data-copy-scope]").querySelector("code");
+  const label = button.querySelector("span");
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    label.textContent = "Copied";
+  } catch {
+    // Browsers offer the clipboard only over HTTPS and on localhost.
+    getSelection().selectAllChildren(source);
+    label.textContent = "Selected";
+  }
+  setTimeout(() => (label.textContent = "Copy"), 1500);
+});
+
+// A form marked data-live replaces #results as it changes, and keeps the address in step.
+let pause, inFlight;
+on("input", "form[data-live]", (form) => {
+  clearTimeout(pause);
+  inFlight?.abort();
+  pause = setTimeout(() => refresh(form), 120);
+});
+
+async function refresh(form) {
+  const address = new URL(form.action);
+  address.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  inFlight = new AbortController();
+  try {
+    const reply = await fetch(address, { signal: inFlight.signal });
+    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById("results");
+    if (!fresh) return location.assign(address);
+    localiseTimes(fresh);
+    document.getElementById("results").replaceChildren(...fresh.childNodes);
+    history.replaceState(null, "", address);
+  } catch (error) {
+    if (error.name !== "AbortError") location.assign(address);
+  }
+}
+
+on("change", "form[data-submit-on-change]", (form) => form.requestSubmit());
+
+// Chart values appear at once, in place of the browser's slow tooltip.
+const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });
+document.body.append(tip);
+document.addEventListener("pointerover", (event) => {
+  const column = event.target.closest(".chart [data-tip]");
+  tip.hidden = !column;
+  if (!column) return;
+  column.querySelector("title")?.remove();
+  tip.textContent = column.dataset.tip;
+  const box = column.querySelector(".slot").getBoundingClientRect();
+  const half = tip.offsetWidth / 2 + 4;
+  tip.style.left = `${Math.min(Math.max(box.left + box.width / 2, half), innerWidth - half)}px`;
+  tip.style.top = `${box.top - 4}px`;
+});
+document.addEventListener("scroll", () => (tip.hidden = true));
+
+document.querySelector("[aria-invalid=true]")?.focus();
