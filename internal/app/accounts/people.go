@@ -1,0 +1,92 @@
+package accounts
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"skillyard/internal/app/core"
+	"skillyard/internal/audit"
+	"skillyard/internal/authz"
+	"skillyard/internal/fault"
+	"skillyard/internal/identity"
+	"skillyard/internal/paging"
+	"skillyard/internal/query"
+)
+
+// adminsLock orders the changes that depend on who the administrators are.
+const adminsLock = "administrators"
+
+// CreatePerson makes an account, and returns the token of a link with which they choose a password.
+func (s *Service) CreatePerson(ctx context.Context, actor authz.Actor, email, name, role string) (user identity.User, linkToken string, err error) {
+	if err := s.Authorize(actor, authz.ManagePeople, authz.Org()); err != nil {
+		return user, "", err
+	}
+	if err := checkOrgRole(role); err != nil {
+		return user, "", err
+	}
+	err = s.Change(ctx, actor, func(ch *core.Change) error {
+		user = identity.User{Email: email, Name: name, Role: role, CreatedAt: ch.Now}
+		if err := identity.CreateUser(ch.Tx, &user); err != nil {
+			return err
+		}
+		if linkToken, err = newPasswordLink(ch, user); err != nil {
+			return err
+		}
+		return ch.Audit(userCreated(user))
+	})
+	return user, linkToken, err
+}
+
+// SetRole gives a person an organisation role, or takes it away if role is "".
+func (s *Service) SetRole(ctx context.Context, actor authz.Actor, email, role string) (user identity.User, err error) {
+	if err := s.Authorize(actor, authz.ManagePeople, authz.Org()); err != nil {
+		return user, err
+	}
+	if err := checkOrgRole(role); err != nil {
+		return user, err
+	}
+	err = s.Change(ctx, actor, func(ch *core.Change) error {
+		if err := ch.Lock(adminsLock); err != nil {
+			return err
+		}
+		if user, err = identity.UserByEmail(ch.Tx, email); err != nil {
+			return err
+		}
+		admins, err := identity.UsersWithRole(ch.Tx, authz.Admin)
+		if err != nil {
+			return err
+		}
+		if role != authz.Admin && slices.Equal(admins, []int64{user.ID}) {
+			return fault.New(fault.Conflict, "%s is the last administrator. Make another one first.", user.Email).At("role")
+		}
+		return changeRole(ch, user, role)
+	})
+	user.Role = role
+	return user, err
+}
+
+// People lists people by address, optionally those whose name or address holds some text.
+func (s *Service) People(ctx context.Context, actor authz.Actor, containing string, page paging.Request) (paging.Page[query.Person], error) {
+	if err := s.Authorize(actor, authz.ReadPeople, authz.Org()); err != nil {
+		return paging.Page[query.Person]{}, err
+	}
+	return query.People(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadPeople), containing, page)
+}
+
+func changeRole(ch *core.Change, user identity.User, role string) error {
+	if user.Role == role {
+		return nil
+	}
+	if err := identity.SetRole(ch.Tx, user.ID, role); err != nil {
+		return err
+	}
+	return ch.Audit(audit.Event{Action: "user.set_role", Target: user.Email, Before: audit.Fields{"role": user.Role}, After: audit.Fields{"role": role}})
+}
+
+func checkOrgRole(role string) error {
+	if role != "" && !slices.Contains(authz.OrgRoles, role) {
+		return fault.Field("role", "An organisation role is one of %s, or none.", strings.Join(authz.OrgRoles, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+// Package core is what all use cases share: the database, the clock, authorisation and audited changes.
+package core
+
+import (
+	"context"
+	"log/slog"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/clock"
+	"skillyard/internal/db"
+	"skillyard/internal/identity"
+)
+
+// Core is embedded in each area's service.
+type Core struct {
+	DB     *db.DB
+	Clock  clock.Clock
+	Policy *authz.Policy
+	Log    *slog.Logger
+}
+
+// Authorize returns a FORBIDDEN fault unless the actor may take the action.
+func (c *Core) Authorize(actor authz.Actor, action authz.Action, target authz.Target) error {
+	_, err := c.Policy.Authorize(actor, action, target)
+	return err
+}
+
+// TeamFor finds a team in which the actor may take the action.
+func (c *Core) TeamFor(ctx context.Context, actor authz.Actor, action authz.Action, slug string) (identity.Team, error) {
+	team, err := identity.TeamBySlug(c.DB.Read(ctx), slug)
+	if err != nil {
+		return team, err
+	}
+	return team, c.Authorize(actor, action, authz.Team(team.ID))
+}

@@ -1,0 +1,99 @@
+package teams
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"skillyard/internal/app/core"
+	"skillyard/internal/audit"
+	"skillyard/internal/authz"
+	"skillyard/internal/fault"
+	"skillyard/internal/identity"
+	"skillyard/internal/notify"
+	"skillyard/internal/paging"
+	"skillyard/internal/query"
+)
+
+// Members lists a team's people by address.
+func (s *Service) Members(ctx context.Context, actor authz.Actor, slug string, page paging.Request) (paging.Page[query.Member], error) {
+	team, err := s.TeamFor(ctx, actor, authz.ReadTeam, slug)
+	if err != nil {
+		return paging.Page[query.Member]{}, err
+	}
+	return query.Members(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadTeam), team.ID, page)
+}
+
+// SetMember adds a person to a team or changes their role in it.
+func (s *Service) SetMember(ctx context.Context, actor authz.Actor, slug, email, role string) (user identity.User, err error) {
+	team, err := s.TeamFor(ctx, actor, authz.ManageMembers, slug)
+	if err != nil {
+		return user, err
+	}
+	if err := checkTeamRole(role); err != nil {
+		return user, err
+	}
+	err = s.Change(ctx, actor, func(ch *core.Change) error {
+		var before string
+		if user, before, err = seatToChange(ch, team, email, role); err != nil || before == role {
+			return err
+		}
+		if err := identity.SaveMembership(ch.Tx, identity.Membership{TeamID: team.ID, UserID: user.ID, Role: role, CreatedAt: ch.Now}); err != nil {
+			return err
+		}
+		event := audit.Event{Action: "member.set_role", TeamID: team.ID, Target: user.Email, Before: audit.Fields{"role": before}, After: audit.Fields{"role": role}}
+		if err := ch.Audit(event); err != nil {
+			return err
+		}
+		return ch.Notify([]int64{user.ID}, notify.Message{Kind: event.Action, Title: "Your role in " + team.Name + " is now " + role + ".", Link: "/teams/" + team.Slug})
+	})
+	return user, err
+}
+
+// RemoveMember takes a person out of a team.
+func (s *Service) RemoveMember(ctx context.Context, actor authz.Actor, slug, email string) error {
+	team, err := s.TeamFor(ctx, actor, authz.ManageMembers, slug)
+	if err != nil {
+		return err
+	}
+	return s.Change(ctx, actor, func(ch *core.Change) error {
+		user, before, err := seatToChange(ch, team, email, "")
+		if err != nil {
+			return err
+		}
+		if before == "" {
+			return fault.New(fault.NotFound, "%s is not in this team.", user.Email)
+		}
+		if err := identity.RemoveMembership(ch.Tx, team.ID, user.ID); err != nil {
+			return err
+		}
+		return ch.Audit(audit.Event{Action: "member.remove", TeamID: team.ID, Target: user.Email, Before: audit.Fields{"role": before}})
+	})
+}
+
+// seatToChange finds a person and their present role, and refuses to leave the team without an owner.
+func seatToChange(ch *core.Change, team identity.Team, email, newRole string) (user identity.User, role string, err error) {
+	if err := ch.Lock("members of " + strconv.FormatInt(team.ID, 10)); err != nil {
+		return user, "", err
+	}
+	if user, err = identity.UserByEmail(ch.Tx, email); err != nil {
+		return user, "", err
+	}
+	owners, err := identity.MembersWithRole(ch.Tx, team.ID, authz.Owner)
+	if err != nil {
+		return user, "", err
+	}
+	if newRole != authz.Owner && slices.Equal(owners, []int64{user.ID}) {
+		return user, "", fault.New(fault.Conflict, "%s is this team's last owner. Make another owner first.", user.Email).At("role")
+	}
+	role, err = identity.RoleInTeam(ch.Tx, team.ID, user.ID)
+	return user, role, err
+}
+
+func checkTeamRole(role string) error {
+	if !slices.Contains(authz.TeamRoles, role) {
+		return fault.Field("role", "A team role is one of %s.", strings.Join(authz.TeamRoles, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package authz
+
+// Action is something that the rules in policies/ can allow.
+type Action string
+
+// Every action. One that no rule names is left to administrators.
+const (
+	ReadCatalog         Action = "catalog.read"
+	ManageAccount       Action = "account.manage"
+	ReadPeople          Action = "people.read"
+	ManagePeople        Action = "people.manage"
+	CreateTeam          Action = "team.create"
+	ReadTeam            Action = "team.read"
+	ManageMembers       Action = "members.manage"
+	ManageAgents        Action = "agents.manage"
+	Publish             Action = "skill.publish"
+	Release             Action = "skill.release"
+	Call                Action = "skill.call"
+	ManageSubscriptions Action = "subscriptions.manage"
+	ManageSubscribers   Action = "subscribers.manage"
+	ReadCalls           Action = "calls.read"
+	ReadOwnCalls        Action = "calls.read_own"
+	ReadResults         Action = "calls.read_results"
+	ReadBilling         Action = "billing.read"
+	Grant               Action = "billing.grant"
+	VerifyLedger        Action = "ledger.verify"
+	ReadAudit           Action = "audit.read"
+	ManageSettings      Action = "settings.manage"
+)
+
+// phrases complete the sentence "You may not …".
+var phrases = map[Action]string{
+	ReadCatalog:         "read the catalogue",
+	ManageAccount:       "manage this person's tokens or password",
+	ReadPeople:          "list people",
+	ManagePeople:        "make people or give organisation roles",
+	CreateTeam:          "make teams",
+	ReadTeam:            "read this team's pages",
+	ManageMembers:       "manage this team's members",
+	ManageAgents:        "manage this team's agents",
+	Publish:             "publish for this team",
+	Release:             "release this team's skills",
+	Call:                "call skills as this team",
+	ManageSubscriptions: "manage this team's subscriptions",
+	ManageSubscribers:   "decide who subscribes to this team's skills",
+	ReadCalls:           "read this team's calls",
+	ReadOwnCalls:        "read your own calls",
+	ReadResults:         "read the results of this team's calls",
+	ReadBilling:         "read this team's billing",
+	Grant:               "grant budgets",
+	VerifyLedger:        "verify the ledger",
+	ReadAudit:           "read the audit log",
+	ManageSettings:      "change the installation's settings",
+}

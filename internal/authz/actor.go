@@ -1,0 +1,95 @@
+package authz
+
+import (
+	"slices"
+	"strconv"
+)
+
+// The roles that a person can be given.
+const (
+	Admin   = "admin"
+	Finance = "finance"
+	Auditor = "auditor"
+	Curator = "curator"
+
+	Owner      = "owner"
+	Maintainer = "maintainer"
+	Member     = "member"
+
+	// AgentRole is every agent's role in its team.
+	AgentRole = "agent"
+)
+
+// The roles of each kind, most powerful first.
+var (
+	OrgRoles  = []string{Admin, Finance, Auditor, Curator}
+	TeamRoles = []string{Owner, Maintainer, Member}
+)
+
+// Actor is whoever is asking: a person, an agent, or the server itself. The zero value may do nothing.
+type Actor struct {
+	UserID  int64
+	AgentID int64
+	Name    string
+	Email   string
+	// Role is the organisation role, if any.
+	Role  string
+	Teams []Seat
+	// Address is where the request came from, for the audit log.
+	Address string
+}
+
+// Seat is a role in one team.
+type Seat struct {
+	TeamID int64
+	Slug   string
+	Name   string
+	Role   string
+}
+
+// System is the server acting for itself, as in a scheduled job.
+func System() Actor { return Actor{Name: "Skillyard", Role: Admin} }
+
+// ID names the actor in records: "agent:7", "user:a@example.com" or "system".
+func (a Actor) ID() string {
+	switch {
+	case a.AgentID != 0:
+		return "agent:" + strconv.FormatInt(a.AgentID, 10)
+	case a.UserID != 0:
+		return "user:" + a.Email
+	}
+	return "system"
+}
+
+// SeatIn returns the actor's seat in a team.
+func (a Actor) SeatIn(teamID int64) (Seat, bool) {
+	i := slices.IndexFunc(a.Teams, func(s Seat) bool { return s.TeamID == teamID })
+	if i < 0 {
+		return Seat{}, false
+	}
+	return a.Teams[i], true
+}
+
+// Target is what an action is taken on. The zero value is the organisation as a whole.
+type Target struct{ teamID, userID int64 }
+
+// Org is the organisation as a whole.
+func Org() Target { return Target{} }
+
+// Team is one team and what it owns.
+func Team(id int64) Target { return Target{teamID: id} }
+
+// Person is one person's account.
+func Person(id int64) Target { return Target{userID: id} }
+
+// Scope is the teams in which an actor may take some action.
+type Scope struct {
+	All     bool
+	TeamIDs []int64
+}
+
+// Has reports whether the team is in scope.
+func (s Scope) Has(teamID int64) bool { return s.All || slices.Contains(s.TeamIDs, teamID) }
+
+// Empty reports whether no team is in scope.
+func (s Scope) Empty() bool { return !s.All && len(s.TeamIDs) == 0 }

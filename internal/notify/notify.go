@@ -1,0 +1,45 @@
+// Package notify keeps each person's inbox.
+package notify
+
+import (
+	"time"
+
+	"skillyard/internal/db"
+)
+
+// Message is something that people should know.
+type Message struct {
+	// Kind is the audit action that caused it, such as "subscription.request".
+	Kind  string
+	Title string
+	// Link is a path in the portal.
+	Link string
+}
+
+// Notification is a message in one person's inbox.
+type Notification struct {
+	ID     int64
+	UserID int64
+	Message
+	CreatedAt time.Time
+	ReadAt    *time.Time
+}
+
+const rowsPerInsert = 1000
+
+// Send puts a message in people's inboxes, in the transaction of the change that it announces.
+func Send(tx db.Tx, userIDs []int64, message Message, now time.Time) error {
+	if len(userIDs) == 0 {
+		return nil
+	}
+	rows := make([]Notification, len(userIDs))
+	for i, id := range userIDs {
+		rows[i] = Notification{UserID: id, Message: message, CreatedAt: now}
+	}
+	return tx.CreateInBatches(rows, rowsPerInsert).Error
+}
+
+// MarkRead marks a person's notifications as read, up to and including one.
+func MarkRead(tx db.Tx, userID, throughID int64, now time.Time) error {
+	return tx.Model(&Notification{}).Where("user_id = ? AND id <= ? AND read_at IS NULL", userID, throughID).Update("read_at", now).Error
+}

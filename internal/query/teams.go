@@ -1,0 +1,61 @@
+package query
+
+import (
+	"time"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/db"
+	"skillyard/internal/paging"
+)
+
+// Team is a team and how much it holds.
+type Team struct {
+	ID        int64
+	Slug      string
+	Name      string
+	Members   int
+	Agents    int
+	Skills    int
+	CreatedAt time.Time
+}
+
+// Teams lists teams by slug.
+func Teams(tx db.Tx, scope authz.Scope, page paging.Request) (paging.Page[Team], error) {
+	q := tx.Table("teams t").Select(`t.id, t.slug, t.name, t.created_at,
+		(SELECT count(*) FROM memberships WHERE team_id = t.id) AS members,
+		(SELECT count(*) FROM agents WHERE team_id = t.id AND revoked_at IS NULL) AS agents,
+		(SELECT count(*) FROM skills WHERE team_id = t.id) AS skills`)
+	return alphabetical(inScope(q, "t.id", scope), "t.slug", page, func(t Team) string { return t.Slug })
+}
+
+// Member is a person in a team.
+type Member struct {
+	Email    string
+	Name     string
+	Role     string
+	JoinedAt time.Time
+}
+
+// Members lists a team's people by address.
+func Members(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (paging.Page[Member], error) {
+	q := tx.Table("memberships m").Select("u.email, u.name, m.role, m.created_at AS joined_at").
+		Joins("JOIN users u ON u.id = m.user_id").Where("m.team_id = ?", teamID)
+	return alphabetical(inScope(q, "m.team_id", scope), "u.email", page, func(m Member) string { return m.Email })
+}
+
+// Agent is an agent and the end of its key.
+type Agent struct {
+	ID        int64
+	Name      string
+	KeyHint   string
+	CreatedAt time.Time
+	RevokedAt *time.Time
+}
+
+// Agents lists a team's agents, newest first.
+func Agents(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (paging.Page[Agent], error) {
+	q := tx.Table("agents a").Select(`a.id, a.name, a.created_at, a.revoked_at,
+		coalesce((SELECT hint FROM credentials WHERE agent_id = a.id ORDER BY id DESC LIMIT 1), '') AS key_hint`).
+		Where("a.team_id = ?", teamID)
+	return newestFirst(inScope(q, "a.team_id", scope), "a.id", page, func(a Agent) int64 { return a.ID })
+}
