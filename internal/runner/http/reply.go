@@ -1,0 +1,76 @@
+package httpskill
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"skillyard/internal/gateway"
+)
+
+const (
+	// A stated length is trusted this far; beyond it, memory follows what really arrives.
+	maxPreallocation = 1 << 20
+	maxRetryAfter    = 24 * time.Hour
+)
+
+var byteOrderMark = []byte("\uFEFF")
+
+func (r *Runner) reply(ctx context.Context, response *http.Response, endpoint *url.URL) gateway.Reply {
+	if response.StatusCode/100 != 2 {
+		return unsuccessful(response, endpoint)
+	}
+	if response.ContentLength > r.maxOutputBytes {
+		return r.tooLarge()
+	}
+	body, err := readAtMost(response, r.maxOutputBytes+1)
+	if err != nil {
+		return interrupted(ctx, err, true)
+	}
+	if int64(len(body)) > r.maxOutputBytes {
+		return r.tooLarge()
+	}
+	reply := gateway.Reply{Outcome: gateway.Succeeded, Data: bytes.TrimPrefix(body, byteOrderMark)}
+	if stated := response.Header.Get("Skill-Units"); stated != "" {
+		// A count too large to hold comes back as the largest, which the price then caps.
+		units, err := strconv.ParseInt(strings.TrimSuffix(stated, ".0"), 10, 64)
+		if units < 0 || err != nil && !errors.Is(err, strconv.ErrRange) {
+			return failure(gateway.Failed, "The skill's Skill-Units header is not a whole number of zero or more.")
+		}
+		reply.Units = &units
+	}
+	return reply
+}
+
+func (r *Runner) tooLarge() gateway.Reply {
+	return failure(gateway.Failed, "The skill's answer is larger than the limit of %d bytes.", r.maxOutputBytes)
+}
+
+func readAtMost(response *http.Response, limit int64) ([]byte, error) {
+	if size := response.ContentLength; size > 0 && size <= min(limit, maxPreallocation) {
+		body := make([]byte, size)
+		read, err := io.ReadFull(response.Body, body)
+		return body[:read], err
+	}
+	return io.ReadAll(io.LimitReader(response.Body, limit))
+}
+
+// retryAfter reads seconds or a date. A date is measured by the endpoint's own clock, from its Date header.
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
+		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	}
+	until, untilErr := http.ParseTime(value)
+	now, nowErr := http.ParseTime(header.Get("Date"))
+	if untilErr != nil || nowErr != nil {
+		return 0
+	}
+	return min(max(until.Sub(now), 0), maxRetryAfter)
+}

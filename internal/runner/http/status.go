@@ -1,0 +1,87 @@
+package httpskill
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/text"
+)
+
+const (
+	defaultRefusalCode = "SKILL_REFUSED"
+	maxErrorBytes      = 64 << 10
+	maxMessageChars    = 500
+	maxLogChars        = 4000
+	// Hiding a shorter value, such as the 2 of v=2, would garble the message.
+	minSecretLength = 6
+)
+
+var codePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_.-]{0,63}$`)
+
+// unsuccessful classifies an answer that is not a 2xx. The status decides, even if the body is cut off.
+func unsuccessful(response *http.Response, endpoint *url.URL) gateway.Reply {
+	raw, _ := readAtMost(response, maxErrorBytes)
+	body := hideSecrets(string(bytes.TrimSpace(bytes.TrimPrefix(raw, byteOrderMark))), endpoint)
+	code := response.StatusCode
+	answered := strings.TrimSpace(fmt.Sprintf("The skill's endpoint answered %d %s", code, http.StatusText(code)))
+
+	switch {
+	case isRefusal(code):
+		message := cmp.Or(text.Clip(body, maxMessageChars), answered+".")
+		return gateway.Reply{Outcome: gateway.Refused, Err: fault.Refusal(refusalCode(body), message)}
+	case code == http.StatusMovedPermanently || code == http.StatusFound || code == http.StatusSeeOther:
+		return failure(gateway.Failed, "%s, a redirect that drops the input. Its owner should publish the final URL, or redirect with 307 or 308.", answered)
+	}
+	reply := failure(gateway.Failed, "%s.", answered)
+	reply.RetryAfter = retryAfter(response.Header)
+	reply.Log = text.Clip(body, maxLogChars)
+	return reply
+}
+
+// isRefusal leaves out the client errors that say nothing about the input.
+func isRefusal(status int) bool {
+	return status/100 == 4 && status != http.StatusUnauthorized &&
+		status != http.StatusRequestTimeout && status != http.StatusTooManyRequests
+}
+
+func refusalCode(body string) string {
+	var answer struct {
+		Code string `json:"error_code"`
+	}
+	if json.Unmarshal([]byte(body), &answer) == nil && codePattern.MatchString(answer.Code) {
+		return answer.Code
+	}
+	return defaultRefusalCode
+}
+
+// hideSecrets removes the endpoint's query and credentials, which error pages like to repeat.
+func hideSecrets(body string, endpoint *url.URL) string {
+	secrets := []string{endpoint.RawQuery}
+	for pair := range strings.SplitSeq(endpoint.RawQuery, "&") {
+		_, value, _ := strings.Cut(pair, "=")
+		decoded, _ := url.QueryUnescape(value)
+		secrets = append(secrets, value, decoded)
+	}
+	if user := endpoint.User; user != nil {
+		password, _ := user.Password()
+		pair := user.Username() + ":" + password
+		secrets = append(secrets, user.Username(), password, pair, base64.StdEncoding.EncodeToString([]byte(pair)))
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		if len(secret) >= minSecretLength {
+			body = strings.ReplaceAll(body, secret, "[hidden]")
+		}
+	}
+	return body
+}
