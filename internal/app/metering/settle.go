@@ -1,0 +1,89 @@
+package metering
+
+import (
+	"slices"
+
+	"skillyard/internal/calls"
+	"skillyard/internal/gateway"
+	"skillyard/internal/money"
+	"skillyard/internal/vault"
+)
+
+// settling charges a call, frees the rest of its hold, records it, and keeps its result or frees its key.
+type settling struct {
+	*gateway.Settlement
+	keys   *vault.Keyring
+	record calls.Record
+	// sealed is the result as it is if the whole cost is charged.
+	sealed  []byte
+	charged money.Amount
+}
+
+// newSettling does the encoding and encrypting on the caller's goroutine, to spare the one writer.
+func newSettling(settlement *gateway.Settlement, keys *vault.Keyring) *settling {
+	s := &settling{Settlement: settlement, keys: keys, record: newRecord(settlement)}
+	if s.keyed() && s.Result.Outcome.Replayable() {
+		s.sealed = s.seal(s.record.Cost)
+	}
+	return s
+}
+
+func (s *settling) keyed() bool { return s.Hold != nil && s.Hold.Key != nil }
+
+// seal returns nil for data that is not JSON, which the gateway rules out. The money would
+// still settle, and the key would replay an unknown outcome.
+func (s *settling) seal(cost money.Amount) []byte {
+	result := *s.Result
+	result.Cost = cost
+	sealed, _ := calls.Seal(s.keys, s.TeamID, result.CallID, result)
+	return sealed
+}
+
+func (s *settling) size() int { return len(s.sealed) }
+
+func (s *settling) needs() needs {
+	return needs{callID: s.record.ID, teamID: s.TeamID, providerTeamID: s.ProviderTeamID, held: s.Hold != nil}
+}
+
+func (s *settling) apply(tx *transaction) error {
+	record := s.record
+	prior, recorded := tx.priors[record.ID]
+	if recorded && !prior.Abandoned {
+		s.charged = prior.Cost
+		return nil
+	}
+	if recorded {
+		tx.withdrawn = append(tx.withdrawn, record.ID)
+		tx.records = slices.DeleteFunc(tx.records, func(r calls.Record) bool { return r.ID == record.ID })
+	}
+	// There may be a hold that the gateway does not know of, if the reply to its commit was lost.
+	hold, held := tx.book.Held(record.ID)
+	if !held || hold.Expired(tx.now) {
+		record.Cost = 0
+	}
+	if held {
+		record.Cost = tx.book.Resolve(hold, record.Units, record.Cost)
+	}
+	s.charged = record.Cost
+	tx.records = append(tx.records, record)
+	tx.priors[record.ID] = calls.Prior{Cost: record.Cost}
+
+	switch {
+	case s.sealed != nil:
+		s.keepResult(tx)
+	case s.Result.Outcome.Replayable():
+	case s.keyed():
+		calls.QueueRelease(tx.writes, calls.NewKey(s.TeamID, s.Hold.Key.Value), record.ID)
+	case hold.KeyHash != nil:
+		calls.QueueRelease(tx.writes, calls.Key{TeamID: s.TeamID, Hash: [32]byte(hold.KeyHash)}, record.ID)
+	}
+	return nil
+}
+
+func (s *settling) keepResult(tx *transaction) {
+	kept := calls.Kept{CallID: s.record.ID, TeamID: s.TeamID, Sealed: s.sealed, ExpiresAt: s.Hold.StartedAt.Add(calls.KeyLifetime)}
+	if s.charged != s.record.Cost {
+		kept.Sealed = s.seal(s.charged)
+	}
+	tx.results = append(tx.results, kept)
+}

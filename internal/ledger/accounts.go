@@ -1,0 +1,57 @@
+// Package ledger keeps the money, by double entry. Each team has a budget account and a revenue
+// account; grants come from the one funding account. Whoever moves money first locks the accounts
+// concerned, in the order of their ids. A team's lock also guards its holds.
+package ledger
+
+import (
+	"skillyard/internal/db"
+	"skillyard/internal/money"
+)
+
+// The kinds of account.
+const (
+	funding = "funding"
+	budget  = "budget"
+	revenue = "revenue"
+)
+
+// Kind says why money moved.
+type Kind string
+
+// The kinds of entry.
+const (
+	KindGrant  Kind = "grant"
+	KindCharge Kind = "charge"
+)
+
+type account struct {
+	ID      int64
+	TeamID  int64
+	Kind    string
+	Balance money.Amount
+	Held    money.Amount
+	Spent   money.Amount
+}
+
+// Balance is where a team stands now. Spent and Earned count from the beginning.
+type Balance struct {
+	Available money.Amount
+	Held      money.Amount
+	Spent     money.Amount
+	Earned    money.Amount
+}
+
+// OpenAccounts gives a new team its empty accounts.
+func OpenAccounts(tx db.Tx, teamID int64) error {
+	return tx.Exec(`INSERT INTO accounts (team_id, kind) VALUES (?, ?), (?, ?)`, teamID, budget, teamID, revenue).Error
+}
+
+// BalanceOf reads a team's running totals.
+func BalanceOf(tx db.Tx, teamID int64) (Balance, error) {
+	var balance Balance
+	err := tx.Raw(`
+		SELECT b.balance - b.held AS available, b.held, b.spent, r.balance AS earned
+		FROM accounts b JOIN accounts r ON r.team_id = b.team_id AND r.kind = 'revenue'
+		WHERE b.team_id = ? AND b.kind = 'budget'`, teamID).Take(&balance).Error
+	return balance, err
+}

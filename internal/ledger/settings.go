@@ -1,0 +1,101 @@
+package ledger
+
+import (
+	"strings"
+	"sync"
+	"time"
+	_ "time/tzdata" // The billing zone must not depend on the host having zone files.
+
+	"golang.org/x/text/currency"
+
+	"skillyard/internal/db"
+	"skillyard/internal/fault"
+)
+
+// Settings are the installation's one currency and the zone in which its days and months turn.
+type Settings struct {
+	Currency string
+	Zone     *time.Location
+}
+
+const selectSettings = `SELECT currency, zone FROM ledger_settings`
+
+// ReadSettings returns what is stored.
+func ReadSettings(tx db.Tx) (Settings, error) { return scanSettings(tx.Raw(selectSettings).Row()) }
+
+func scanSettings(row interface{ Scan(...any) error }) (s Settings, err error) {
+	var zone string
+	if err := row.Scan(&s.Currency, &zone); err != nil {
+		return s, err
+	}
+	s.Zone, err = parseZone(zone)
+	return s, err
+}
+
+// MoneyHasMoved reports whether the ledger has any entry, after which its settings are fixed.
+func MoneyHasMoved(tx db.Tx) (moved bool, err error) {
+	err = tx.Raw(`SELECT EXISTS (SELECT FROM ledger_entries)`).Scan(&moved).Error
+	return moved, err
+}
+
+// Configure sets the currency and the zone. An empty value keeps what is stored.
+func Configure(tx db.Tx, code, zone string) (before, after Settings, err error) {
+	// With every account locked, no replica can be making the first entry.
+	if err = tx.Exec(`SELECT FROM accounts ORDER BY id FOR NO KEY UPDATE`).Error; err != nil {
+		return before, after, err
+	}
+	if before, err = ReadSettings(tx); err != nil {
+		return before, after, err
+	}
+	if after, err = before.with(strings.TrimSpace(code), strings.TrimSpace(zone)); err != nil || after.Equal(before) {
+		return before, after, err
+	}
+	moved, err := MoneyHasMoved(tx)
+	switch {
+	case err != nil:
+	case !moved:
+		err = tx.Exec(`UPDATE ledger_settings SET currency = ?, zone = ?`, after.Currency, after.Zone.String()).Error
+	case after.Currency != before.Currency:
+		err = fault.New(fault.Conflict, "The currency is %s and cannot become %s, because money has already moved.",
+			before.Currency, after.Currency).At("currency")
+	default:
+		err = fault.New(fault.Conflict, "The billing zone is %s and cannot become %s, because money has already moved.",
+			before.Zone, after.Zone).At("billing_zone")
+	}
+	return before, after, err
+}
+
+// Equal reports whether both name the same currency and zone.
+func (s Settings) Equal(other Settings) bool {
+	return s.Currency == other.Currency && s.Zone.String() == other.Zone.String()
+}
+
+func (s Settings) with(code, zone string) (_ Settings, err error) {
+	if code != "" {
+		unit, err := currency.ParseISO(code)
+		if err != nil || unit == currency.XXX {
+			return s, fault.Field("currency", "The currency %.20q is not an ISO 4217 code, such as USD, EUR or CNY.", code)
+		}
+		s.Currency = unit.String()
+	}
+	if zone != "" {
+		s.Zone, err = parseZone(zone)
+	}
+	return s, err
+}
+
+// zones saves reading a zone's rules at each commit.
+var zones sync.Map
+
+func parseZone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	zone, err := time.LoadLocation(name)
+	// The host's own zone could differ between replicas.
+	if err != nil || name == "Local" || name == "localtime" {
+		return nil, fault.Field("billing_zone", "The billing zone %.64q is not an IANA name, such as UTC, Europe/Berlin or Asia/Shanghai.", name)
+	}
+	zones.Store(name, zone)
+	return zone, nil
+}
