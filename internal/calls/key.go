@@ -52,21 +52,22 @@ func FindClaim(ctx context.Context, database *db.DB, key Key, now time.Time) (cl
 	return &c, sealed, err
 }
 
-// QueueTaken queues a check of which keys have a live claim, and marks those in taken.
-func QueueTaken(batch *pgx.Batch, keys []Key, now time.Time, taken map[Key]bool) {
+// QueueTaken queues a check of which keys have a live claim, and notes its call in taken.
+func QueueTaken(batch *pgx.Batch, keys []Key, now time.Time, taken map[Key]uuid.UUID) {
 	if len(keys) == 0 {
 		return
 	}
 	batch.Queue(`
-		SELECT team_id, hash FROM unnest($1::bigint[], $2::bytea[]) w (team_id, hash)
-		WHERE (SELECT expires_at FROM idempotency_keys k WHERE k.team_id = w.team_id AND k.hash = w.hash) > $3`,
+		SELECT team_id, hash, call_id FROM unnest($1::bigint[], $2::bytea[]) w (team_id, hash), LATERAL (
+			SELECT call_id FROM idempotency_keys k WHERE k.team_id = w.team_id AND k.hash = w.hash AND expires_at > $3 LIMIT 1) k`,
 		db.Column(keys, func(k *Key) int64 { return k.TeamID }),
 		db.Column(keys, func(k *Key) []byte { return k.Hash[:] }), now,
 	).Query(func(rows pgx.Rows) error {
 		var teamID int64
 		var hash []byte
-		_, err := pgx.ForEachRow(rows, []any{&teamID, &hash}, func() error {
-			taken[Key{teamID, [sha256.Size]byte(hash)}] = true
+		var callID [16]byte
+		_, err := pgx.ForEachRow(rows, []any{&teamID, &hash, &callID}, func() error {
+			taken[Key{teamID, [sha256.Size]byte(hash)}] = callID
 			return nil
 		})
 		return err

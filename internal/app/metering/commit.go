@@ -41,7 +41,7 @@ type needs struct {
 type transaction struct {
 	now    time.Time
 	book   *ledger.Book
-	taken  map[calls.Key]bool
+	taken  map[calls.Key]uuid.UUID
 	priors map[uuid.UUID]calls.Prior
 
 	writes    *pgx.Batch
@@ -90,7 +90,7 @@ func begin(ctx context.Context, conn *pgx.Conn, clk clock.Clock, group []*reques
 	}
 	slices.Sort(teamIDs)
 
-	tx := &transaction{taken: map[calls.Key]bool{}, priors: map[uuid.UUID]calls.Prior{}, writes: &pgx.Batch{}}
+	tx := &transaction{taken: map[calls.Key]uuid.UUID{}, priors: map[uuid.UUID]calls.Prior{}, writes: &pgx.Batch{}}
 	reads := &pgx.Batch{}
 	reads.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
 	tx.book = ledger.QueueOpen(reads, slices.Compact(teamIDs), callIDs)

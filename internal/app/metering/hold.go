@@ -1,6 +1,8 @@
 package metering
 
 import (
+	"github.com/google/uuid"
+
 	"skillyard/internal/calls"
 	"skillyard/internal/gateway"
 	"skillyard/internal/ledger"
@@ -41,14 +43,14 @@ func (s *holding) apply(tx *transaction) error {
 	if _, resent := tx.book.Held(s.hold.CallID); resent {
 		return nil
 	}
-	if s.claim != nil && tx.taken[s.claim.Key] {
+	if s.claim != nil && tx.taken[s.claim.Key] != uuid.Nil {
 		return gateway.ErrKeyTaken
 	}
 	if err := tx.book.Place(s.hold); err != nil {
 		return err
 	}
 	if s.claim != nil {
-		tx.taken[s.claim.Key] = true
+		tx.taken[s.claim.Key] = s.hold.CallID
 		tx.claims = append(tx.claims, *s.claim)
 	}
 	return nil

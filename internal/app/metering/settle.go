@@ -73,11 +73,18 @@ func (s *settling) apply(tx *transaction) error {
 		s.keepResult(tx)
 	case s.Result.Outcome.Replayable():
 	case s.keyed():
-		calls.QueueRelease(tx.writes, calls.NewKey(s.TeamID, s.Hold.Key.Value), record.ID)
+		s.freeKey(tx, calls.NewKey(s.TeamID, s.Hold.Key.Value))
 	case hold.KeyHash != nil:
-		calls.QueueRelease(tx.writes, calls.Key{TeamID: s.TeamID, Hash: [32]byte(hold.KeyHash)}, record.ID)
+		s.freeKey(tx, calls.Key{TeamID: s.TeamID, Hash: [32]byte(hold.KeyHash)})
 	}
 	return nil
+}
+
+func (s *settling) freeKey(tx *transaction, key calls.Key) {
+	calls.QueueRelease(tx.writes, key, s.record.ID)
+	if tx.taken[key] == s.record.ID {
+		delete(tx.taken, key)
+	}
 }
 
 func (s *settling) keepResult(tx *transaction) {
