@@ -21,15 +21,7 @@ var (
 
 // newRequest builds the request from the attempt alone, so none of the caller's headers can reach a skill.
 func newRequest(ctx context.Context, target *url.URL, attempt gateway.Attempt) *http.Request {
-	header := http.Header{"Content-Type": jsonType, "Accept": jsonType, "User-Agent": userAgent}
-	// When a kept connection drops, the transport silently repeats a POST that has this header,
-	// but it looks only for the canonical spelling. In lower case, it repeats only what the
-	// endpoint cannot have acted on, such as a request that met an HTTP/2 server's graceful restart.
-	keyName := "idempotency-key"
-	if attempt.Program.Manifest.Limits.Idempotent {
-		keyName = "Idempotency-Key"
-	}
-	header[keyName] = []string{attempt.CallID}
+	header := http.Header{"Content-Type": jsonType, "Accept": jsonType, "User-Agent": userAgent, "Idempotency-Key": {attempt.CallID}}
 	if attempt.TraceID != "" {
 		header["Traceparent"] = []string{traceparent(attempt.TraceID)}
 	}
@@ -40,8 +32,10 @@ func newRequest(ctx context.Context, target *url.URL, attempt gateway.Attempt) *
 		ContentLength: int64(len(attempt.Input)),
 		Body:          io.NopCloser(bytes.NewReader(attempt.Input)),
 	}
-	input := attempt.Input
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(input)), nil }
+	// With GetBody, the transport silently sends the request again when a kept connection drops.
+	if input := attempt.Input; attempt.Program.Manifest.Limits.Idempotent {
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(input)), nil }
+	}
 	if target.User != nil {
 		password, _ := target.User.Password()
 		request.SetBasicAuth(target.User.Username(), password)
