@@ -96,6 +96,10 @@ func (c *Cluster) launch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// PostgreSQL refuses the looser mode that a copied folder tends to have.
+	if err := c.home.Chmod(dataName, 0o700); err != nil {
+		return err
+	}
 	if err := c.disarmPidFiles(); err != nil {
 		return fmt.Errorf("clear PostgreSQL's old lock files: %w", err)
 	}

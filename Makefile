@@ -1,0 +1,47 @@
+# Go's tools skip folders that start with a dot, and could not read the database's.
+DATA ?= .data
+LISTEN ?= 127.0.0.1:8080
+
+GOLANGCI_VERSION := v2.12.2
+GOLANGCI := .cache/bin/golangci-lint-$(GOLANGCI_VERSION)
+
+ifeq ($(shell uname -s),Darwin)
+SANDBOX := --sandbox=off
+endif
+
+.PHONY: help run test build generate lint bench
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+
+run: ## Install what is missing, build, and serve the demo (DATA, LISTEN, SERVE_FLAGS)
+	@deploy/setup.sh run
+	@$(MAKE) --no-print-directory build
+ifdef SANDBOX
+	@echo "macOS has no bubblewrap, so the sandbox is off: skills run with your own rights."
+endif
+	exec bin/skillyard serve --demo --data "$(DATA)" --listen "$(LISTEN)" $(SANDBOX) $(SERVE_FLAGS)
+
+test: ## Install what is missing, and run every test (TEST_FLAGS)
+	@deploy/setup.sh test
+	go test $(TEST_FLAGS) ./...
+
+build: ## Write bin/skillyard
+	CGO_ENABLED=0 go build -trimpath -o bin/skillyard ./cmd/skillyard
+
+generate: ## Compile the templ files; commit the result
+	go tool templ generate
+
+lint: $(GOLANGCI) ## Check the Go, Python and shell code
+	@deploy/setup.sh lint
+	$(GOLANGCI) run ./...
+	.ci/lint-python
+	shellcheck deploy/*.sh .ci/*
+
+bench: build ## Measure paid calls a second beside a bare proxy (BENCH_FLAGS)
+	@deploy/setup.sh run
+	go run ./cmd/bench $(BENCH_FLAGS)
+
+$(GOLANGCI):
+	GOBIN="$(CURDIR)/.cache/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+	mv .cache/bin/golangci-lint $@
