@@ -1,0 +1,105 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"skillyard/internal/sandbox"
+	"skillyard/internal/text"
+)
+
+// grace is how long a process gets for what should take a moment, such as exiting.
+const grace = time.Second
+
+// forkServer is the warm Python process. It is sent nothing but the far ends of each call's line,
+// so no payload is ever in the memory that later calls inherit.
+type forkServer struct {
+	process *sandbox.Process
+	control *net.UnixConn
+	stopped atomic.Bool
+	// gone is closed once either side has closed the control socket.
+	gone chan struct{}
+}
+
+func startForkServer(sb *sandbox.Sandbox, skill string, spec sandbox.Spec) (*forkServer, error) {
+	near, far, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(near, far)
+	conn, err := net.FileConn(near)
+	if err != nil {
+		return nil, err
+	}
+	spec.Files, spec.Output = []*os.File{far}, logWriter{sb.Log().With("skill", skill)}
+	process, err := sb.Start(spec)
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	control, _ := conn.(*net.UnixConn)
+	server := &forkServer{process: process, control: control, gone: make(chan struct{})}
+	go func() {
+		_, _ = control.Read(make([]byte, 1)) // The process never writes, so this ends with it.
+		close(server.gone)
+		server.stop()
+	}()
+	return server, nil
+}
+
+// fork begins a call. Its caller keeps others from doing so at the same time.
+func (s *forkServer) fork(ctx context.Context) (*line, error) {
+	line, far, err := newLine()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(far...)
+	var fds []int
+	for _, file := range far {
+		fds = append(fds, int(file.Fd()))
+	}
+	deadline, _ := ctx.Deadline()
+	if err = s.control.SetWriteDeadline(deadline); err == nil {
+		_, _, err = s.control.WriteMsgUnix([]byte{0}, syscall.UnixRights(fds...), nil)
+	}
+	if err != nil {
+		line.close()
+		if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, net.ErrClosed) {
+			s.stop()
+		}
+		return nil, fmt.Errorf("%w: %w", errNotBegun, err)
+	}
+	return line, nil
+}
+
+// hungUp tells a process that has died from one that merely could not fork.
+func (s *forkServer) hungUp(ctx context.Context) bool {
+	select {
+	case <-s.gone:
+		return true
+	case <-ctx.Done():
+	case <-time.After(grace):
+	}
+	return false
+}
+
+// stop ends the process and all of its calls, and waits for that. It may be called again.
+func (s *forkServer) stop() {
+	s.stopped.Store(true)
+	_ = s.control.Close()
+	s.process.Stop(grace)
+}
+
+// logWriter passes on what bubblewrap or the fork server itself prints. Skills print elsewhere.
+type logWriter struct{ log *slog.Logger }
+
+func (w logWriter) Write(output []byte) (int, error) {
+	w.log.Warn("a Python interpreter reported trouble", "output", text.Clip(string(output), 2000))
+	return len(output), nil
+}

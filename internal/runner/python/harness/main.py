@@ -1,0 +1,21 @@
+"""Starts a warm interpreter for one skill. The only argument is its settings, as JSON."""
+
+import json
+import os
+import sys
+
+sys.path.append(os.path.dirname(__file__))
+
+
+def main() -> None:
+    from skillyard_harness.fence import Fence, Namespaces
+    from skillyard_harness.server import Server
+    from skillyard_harness.skill import Skill
+
+    settings = json.loads(sys.argv[1])
+    server = Server()
+    server.serve(Skill(**settings["skill"]), Namespaces() if settings["namespaces"] else Fence())
+
+
+if __name__ == "__main__":
+    main()

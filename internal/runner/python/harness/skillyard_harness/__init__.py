@@ -1,0 +1,1 @@
+"""Runs a skill's calls, each in a fork of one warm interpreter."""

@@ -1,0 +1,94 @@
+"""One call, in its own forked process, from its set-up to its verdict."""
+
+import io
+import json
+import os
+import sys
+import traceback
+from typing import Any, NoReturn
+
+from skillyard import SkillRefusal
+
+from . import limits
+from .channel import DATA, INPUT, READY, SETUP, VERDICT, Channel
+from .conventions import CONVENTIONS, keywords_for
+from .fence import Fence
+from .result import Broken, encode
+from .skill import Skill
+
+MAX_TEXT = 2000
+
+
+def warm_up() -> None:
+    """Does once, in the parent, what every child would otherwise do for itself."""
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Whole lines reach the log even if the call is killed.
+        sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
+    encode(keywords_for(encode, json.loads(b'{"data": [1, 1.5, "a"]}')))
+
+
+def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
+    channel = Channel(fd)
+    try:
+        setup = json.loads(channel.receive(SETUP))
+        fence.close(setup["limits"]["scratch_bytes"])
+        os.environ.update(setup["variables"])
+        limits.apply(setup["limits"])
+        channel.send(READY)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+
+    pid = os.getpid()
+    verdict, data = attempt(skill, channel, setup["limits"])
+    for stream in (sys.stdout, sys.__stdout__, sys.__stderr__):
+        try:
+            if stream:
+                stream.flush()
+        except Exception:
+            pass  # The skill closed or replaced it, which is no reason to lose its result.
+    if os.getpid() == pid:  # A process that the skill forked gets here too, and has no say.
+        channel.send(VERDICT, encode(verdict))
+        if data:
+            channel.send(DATA, data)
+    os._exit(verdict.get("exit_code", 0))
+
+
+def attempt(skill: Skill, channel: Channel, bounds: dict[str, int]) -> tuple[dict[str, Any], bytes]:
+    try:
+        result = CONVENTIONS[skill.convention](skill, channel.receive(INPUT))
+        return {"outcome": "succeeded", "units": result.units}, encode(result.data)
+    except SkillRefusal as refusal:
+        code, message = str(refusal.code or ""), str(refusal.message or "")
+        return {"outcome": "refused", "code": code[:MAX_TEXT], "message": message[:MAX_TEXT]}, b""
+    except Broken as broken:
+        return failure(str(broken))
+    except SystemExit as stop:
+        code = repr(stop.code or 0)
+        verdict, _ = failure(f"The skill exited with status {code} before it returned a result.")
+        return {**verdict, "exit_code": stop.code & 0xFF if isinstance(stop.code, int) else int(bool(stop.code))}, b""
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)  # Frees memory, in case the skill used it all.
+        log_traceback(error)
+        return failure(f"The skill raised {describe(error)}. {limits.reached(error, bounds)}".strip())
+
+
+def failure(message: str) -> tuple[dict[str, Any], bytes]:
+    return {"outcome": "failed", "message": message[:MAX_TEXT], "exit_code": 1}, b""
+
+
+def describe(error: BaseException) -> str:
+    name, message = type(error).__name__, str(error)[:MAX_TEXT // 2].rstrip(". \n")
+    return f"{name}: {message}" if message else name
+
+
+def log_traceback(error: BaseException) -> None:
+    """Prints the traceback from the skill's first frame on."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    try:
+        os.write(2, "".join(traceback.format_exception(type(error), error, frames))[-16384:].encode(errors="replace"))
+    except Exception:
+        pass  # No memory is left, or the skill closed the stream. The verdict matters more.

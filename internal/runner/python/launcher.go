@@ -1,0 +1,131 @@
+package python
+
+import (
+	"cmp"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"sync"
+
+	"skillyard/internal/bundle"
+	"skillyard/internal/manifest"
+	"skillyard/internal/sandbox"
+)
+
+//go:embed harness/*.py harness/*/*.py
+var harness embed.FS
+
+// launcher owns the runner's files, and starts fork servers on them.
+type launcher struct {
+	sandbox *sandbox.Sandbox
+
+	mu        sync.Mutex
+	workspace *sandbox.Workspace
+	harness   string
+	closed    bool
+}
+
+// shares reports whether one fork server may take many calls. In a sandbox that cannot give each
+// call its own namespaces, only a new sandbox keeps calls apart.
+func (l *launcher) shares() bool { return l.sandbox.Nests() || l.sandbox.Off() }
+
+// start runs a fork server for an unpacked bundle.
+func (l *launcher) start(bundleDir string, skill *manifest.Manifest) (*forkServer, error) {
+	harness := sandbox.Mount{Source: l.harness, Target: "/harness"}
+	code := sandbox.Mount{Source: bundleDir, Target: "/skill"}
+	function := skill.Name
+	if skill.Entry.Convention == manifest.Execute {
+		function = "execute"
+	}
+	settings, err := json.Marshal(map[string]any{
+		"namespaces": l.sandbox.Nests(),
+		"skill": map[string]any{
+			"root":       l.sandbox.Path(code),
+			"file":       skill.Entry.File,
+			"function":   cmp.Or(skill.Entry.Function, function),
+			"convention": skill.Entry.Convention,
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return startForkServer(l.sandbox, skill.Name, sandbox.Spec{
+		Args:   []string{path.Join(l.sandbox.Path(harness), "main.py"), string(settings)},
+		Mounts: []sandbox.Mount{harness, code},
+	})
+}
+
+// scratch names the folder where a call may write.
+func (l *launcher) scratch() (dir string, remove func(), err error) {
+	if !l.sandbox.Off() {
+		return "/tmp", func() {}, nil
+	}
+	dir, err = l.unpack(nil)
+	return dir, func() { l.remove(dir) }, err
+}
+
+func (l *launcher) unpack(files bundle.Files) (string, error) {
+	workspace, err := l.open()
+	if err != nil {
+		return "", err
+	}
+	return workspace.Add(files)
+}
+
+// open makes the workspace on first use, and tries again if that failed.
+func (l *launcher) open() (*sandbox.Workspace, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return nil, errClosed
+	}
+	if l.workspace != nil {
+		return l.workspace, nil
+	}
+	files, err := harnessFiles()
+	if err != nil {
+		return nil, err
+	}
+	workspace, err := l.sandbox.NewWorkspace()
+	if err != nil {
+		return nil, err
+	}
+	if l.harness, err = workspace.Add(files); err != nil {
+		return nil, errors.Join(err, workspace.Close())
+	}
+	l.workspace = workspace
+	return workspace, nil
+}
+
+func (l *launcher) remove(dir string) {
+	if err := os.RemoveAll(dir); err != nil {
+		l.sandbox.Log().Warn("cannot remove a skill's temporary files", "error", err)
+	}
+}
+
+func (l *launcher) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	if l.workspace == nil {
+		return
+	}
+	if err := l.workspace.Close(); err != nil {
+		l.sandbox.Log().Warn("cannot remove the sandbox's temporary files", "error", err)
+	}
+}
+
+func harnessFiles() (bundle.Files, error) {
+	files := bundle.Files{}
+	err := fs.WalkDir(harness, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[strings.TrimPrefix(name, "harness/")], err = harness.ReadFile(name)
+		}
+		return err
+	})
+	return files, err
+}

@@ -1,0 +1,139 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+)
+
+var errClosed = errors.New("the runner is closed")
+
+// key names what an interpreter was prepared for.
+type key struct {
+	digest string
+	entry  manifest.Entry
+}
+
+// pool keeps a bounded number of interpreters.
+type pool struct {
+	launcher    *launcher
+	capacity    int
+	idleTimeout time.Duration
+	retiring    sync.WaitGroup
+
+	mu      sync.Mutex
+	members []*member     // the least recently used first
+	freed   chan struct{} // closed and replaced when waiting calls should look again
+	closed  bool
+}
+
+// member is an interpreter with the pool's notes on it, which pool.mu guards.
+type member struct {
+	*interpreter
+	key   key
+	calls int
+	idle  *time.Timer
+}
+
+func newPool(launcher *launcher, capacity int, idleTimeout time.Duration) *pool {
+	return &pool{launcher: launcher, capacity: capacity, idleTimeout: idleTimeout, freed: make(chan struct{})}
+}
+
+// acquire waits, if it must, until an interpreter can serve the program. Release it afterwards.
+func (p *pool) acquire(ctx context.Context, program *gateway.Program) (*interpreter, error) {
+	wanted := key{program.Digest, program.Manifest.Entry}
+	for ctx.Err() == nil {
+		p.mu.Lock()
+		if p.closed {
+			p.mu.Unlock()
+			return nil, errClosed
+		}
+		found, freed := p.claim(wanted), p.freed
+		p.mu.Unlock()
+		if found != nil {
+			return found, nil
+		}
+		select {
+		case <-freed:
+		case <-ctx.Done():
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// claim is nil when the pool is full and every interpreter is busy.
+func (p *pool) claim(wanted key) *interpreter {
+	for _, m := range p.members {
+		if m.key == wanted && (m.calls == 0 || p.launcher.shares()) {
+			if m.calls++; m.idle != nil {
+				m.idle.Stop()
+				m.idle = nil
+			}
+			return m.interpreter
+		}
+	}
+	if len(p.members) >= p.capacity {
+		oldestIdle := slices.IndexFunc(p.members, func(m *member) bool { return m.calls == 0 })
+		if oldestIdle < 0 {
+			return nil
+		}
+		p.retire(oldestIdle)
+	}
+	m := &member{interpreter: newInterpreter(p.launcher), key: wanted, calls: 1}
+	p.members = append(p.members, m)
+	return m.interpreter
+}
+
+func (p *pool) release(used *interpreter) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at := slices.IndexFunc(p.members, func(m *member) bool { return m.interpreter == used })
+	if at < 0 {
+		return // The pool was closed during the call.
+	}
+	m := p.members[at]
+	p.members = append(slices.Delete(p.members, at, at+1), m)
+	if m.calls--; m.calls > 0 {
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(p.idleTimeout, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if at := slices.Index(p.members, m); at >= 0 && m.idle == timer {
+			p.retire(at)
+		}
+	})
+	m.idle = timer
+	p.wakeWaiters()
+}
+
+func (p *pool) retire(at int) {
+	m := p.members[at]
+	p.members = slices.Delete(p.members, at, at+1)
+	if m.idle != nil {
+		m.idle.Stop()
+	}
+	p.retiring.Go(m.close)
+}
+
+func (p *pool) wakeWaiters() {
+	close(p.freed)
+	p.freed = make(chan struct{})
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	p.closed = true
+	for len(p.members) > 0 {
+		p.retire(0)
+	}
+	p.wakeWaiters()
+	p.mu.Unlock()
+	p.retiring.Wait()
+}

@@ -1,0 +1,112 @@
+// Package python runs Python skills. Each skill has a warm interpreter in the sandbox, which forks
+// for every call; harness/ holds the Python side.
+package python
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/sandbox"
+)
+
+// Config bounds the runner. A zero value takes its default.
+type Config struct {
+	// MaxOutputBytes caps a result's JSON. The default is 16 MiB.
+	MaxOutputBytes int64
+	// MaxInterpreters caps the warm interpreters of all skills together. The default is 32.
+	MaxInterpreters int
+	// IdleTimeout is how long an unused interpreter is kept. The default is five minutes.
+	IdleTimeout time.Duration
+}
+
+// Runner is the gateway.Runner for Python skills.
+type Runner struct {
+	sandbox   *sandbox.Sandbox
+	maxOutput int64
+	launcher  *launcher
+	pool      *pool
+	closeOnce sync.Once
+}
+
+var _ gateway.Runner = (*Runner)(nil)
+
+// New makes a runner. It starts nothing until the first call.
+func New(sb *sandbox.Sandbox, config Config) *Runner {
+	launcher := &launcher{sandbox: sb}
+	return &Runner{
+		sandbox:   sb,
+		maxOutput: cmp.Or(config.MaxOutputBytes, 16<<20),
+		launcher:  launcher,
+		pool:      newPool(launcher, cmp.Or(config.MaxInterpreters, 32), cmp.Or(config.IdleTimeout, 5*time.Minute)),
+	}
+}
+
+// Run makes one attempt, in a process of its own.
+func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply {
+	if err := r.sandbox.Err(); err != nil {
+		return gateway.Reply{Outcome: gateway.NotSent, Err: fault.From(err)}
+	}
+	interpreter, err := r.pool.acquire(ctx, attempt.Program)
+	if err != nil {
+		return notSent(ctx, err)
+	}
+	defer r.pool.release(interpreter)
+
+	reply, err := r.runIn(ctx, interpreter, attempt)
+	if errors.Is(err, errNotBegun) && ctx.Err() == nil {
+		// The interpreter may have died since its last call. The skill has seen nothing yet.
+		reply, err = r.runIn(ctx, interpreter, attempt)
+	}
+	if err != nil {
+		if ctx.Err() == nil {
+			r.sandbox.Log().Error("cannot start a Python skill", "skill", attempt.Program.Manifest.Name, "error", err)
+		}
+		return notSent(ctx, err)
+	}
+	return reply
+}
+
+// runIn returns an error only if the skill never got its input.
+func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt gateway.Attempt) (gateway.Reply, error) {
+	scratch, removeScratch, err := r.launcher.scratch()
+	if err != nil {
+		return gateway.Reply{}, err
+	}
+	defer removeScratch()
+	setup := newSetup(attempt, scratch, !r.sandbox.Off())
+
+	line, server, err := interpreter.connect(ctx, attempt.Program)
+	if err != nil {
+		return gateway.Reply{}, err
+	}
+	call := call{line: line, setup: setup, maxOutput: r.maxOutput}
+	reply, err := call.run(ctx, attempt.Input)
+	if !r.launcher.shares() || call.orphaned && server.hungUp(ctx) {
+		server.stop()
+	}
+	return reply, err
+}
+
+// Close stops every interpreter, with any calls in them, and removes the runner's files.
+func (r *Runner) Close() {
+	r.closeOnce.Do(func() {
+		r.pool.close()
+		r.launcher.close()
+	})
+}
+
+func notSent(ctx context.Context, cause error) gateway.Reply {
+	err := fault.New(fault.Unavailable, "The skill could not be started. The server's log has the details.")
+	switch {
+	case ctx.Err() != nil:
+		err = fault.New(fault.Timeout, "The call ran out of time before the skill could start.")
+	case errors.Is(cause, errClosed):
+		err = fault.New(fault.Unavailable, "The server is stopping.")
+	}
+	return gateway.Reply{Outcome: gateway.NotSent, Err: err.Because(cause)}
+}

@@ -1,0 +1,62 @@
+package python
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+
+	"skillyard/internal/gateway"
+	"skillyard/internal/sandbox"
+)
+
+// The limits that are the same for every call. docs/sandbox.md lists them.
+const (
+	maxProcesses = 64
+	maxOpenFiles = 256
+	maxPrinted   = 4 << 20
+	maxLog       = 16 << 10
+)
+
+// setup is what a call's process applies to itself before it loads the skill.
+type setup struct {
+	Limits    limits            `json:"limits"`
+	Variables map[string]string `json:"variables"`
+}
+
+type limits struct {
+	MemoryMB     int `json:"memory_mb"`
+	CPUSeconds   int `json:"cpu_seconds"`
+	Processes    int `json:"processes"`
+	OpenFiles    int `json:"open_files"`
+	ScratchBytes int `json:"scratch_bytes"`
+}
+
+func newSetup(attempt gateway.Attempt, scratch string, confined bool) setup {
+	declared := attempt.Program.Manifest.Limits
+	timeoutMS := cmp.Or(declared.TimeoutMS, 30_000)
+	skillContext, _ := json.Marshal(struct { //nolint:errchkjson // Strings and a number always encode.
+		TraceID   string `json:"trace_id"`
+		UserID    string `json:"user_id"`
+		TimeoutMS int    `json:"timeout_ms"`
+	}{attempt.TraceID, attempt.UserHash, timeoutMS})
+
+	s := setup{
+		Limits: limits{
+			MemoryMB: cmp.Or(declared.MemoryMB, 512),
+			// More than the timeout, so that a plain loop is reported as a timeout.
+			CPUSeconds:   timeoutMS/1000 + 2,
+			OpenFiles:    maxOpenFiles,
+			ScratchBytes: sandbox.ScratchBytes,
+		},
+		Variables: map[string]string{
+			"AGENT_SKILL_CONTEXT":    string(skillContext),
+			"AGENT_SKILL_TIMEOUT_MS": strconv.Itoa(timeoutMS),
+			"HOME":                   scratch,
+			"TMPDIR":                 scratch,
+		},
+	}
+	if confined { // Outside a user namespace, the limit would count all of the user's processes.
+		s.Limits.Processes = maxProcesses
+	}
+	return s
+}

@@ -1,0 +1,54 @@
+package python
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/text"
+)
+
+const (
+	maxVerdictBytes = 64 << 10
+	maxCode         = 64
+	maxMessage      = 2000
+)
+
+// verdict is the harness's account of how the skill ended.
+type verdict struct {
+	Outcome gateway.Outcome `json:"outcome"`
+	Code    string          `json:"code"`
+	Message string          `json:"message"`
+	Units   *int64          `json:"units"`
+}
+
+func readVerdict(channel io.Reader) (gateway.Reply, error) {
+	body, err := readFrame(channel, verdictFrame, maxVerdictBytes)
+	if err != nil && !errors.Is(err, errFrameTooLarge) {
+		return gateway.Reply{}, err
+	}
+	var v verdict
+	if json.Unmarshal(body, &v) != nil || v.Units != nil && *v.Units < 0 {
+		return gateway.Reply{}, errGarbled
+	}
+	message := text.Clip(v.Message, maxMessage)
+	switch v.Outcome {
+	case gateway.Succeeded:
+		return gateway.Reply{Outcome: gateway.Succeeded, Units: v.Units}, nil
+	case gateway.Refused:
+		code := cmp.Or(text.Clip(strings.TrimSpace(v.Code), maxCode), "REFUSED")
+		return gateway.Reply{Outcome: gateway.Refused, Err: fault.Refusal(code, cmp.Or(message, "The skill refused the call."))}, nil
+	case gateway.Failed:
+		return failed("%s", message), nil
+	default:
+		return gateway.Reply{}, errGarbled
+	}
+}
+
+func failed(format string, args ...any) gateway.Reply {
+	return gateway.Reply{Outcome: gateway.Failed, Err: fault.New(fault.SkillFailed, format, args...)}
+}
