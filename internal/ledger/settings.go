@@ -32,8 +32,7 @@ func scanSettings(row interface{ Scan(...any) error }) (s Settings, err error) {
 	return s, err
 }
 
-// MoneyHasMoved reports whether the ledger has any entry, after which its settings are fixed.
-func MoneyHasMoved(tx db.Tx) (moved bool, err error) {
+func moneyHasMoved(tx db.Tx) (moved bool, err error) {
 	err = tx.Raw(`SELECT EXISTS (SELECT FROM ledger_entries)`).Scan(&moved).Error
 	return moved, err
 }
@@ -50,7 +49,7 @@ func Configure(tx db.Tx, code, zone string) (before, after Settings, err error) 
 	if after, err = before.with(strings.TrimSpace(code), strings.TrimSpace(zone)); err != nil || after.Equal(before) {
 		return before, after, err
 	}
-	moved, err := MoneyHasMoved(tx)
+	moved, err := moneyHasMoved(tx)
 	switch {
 	case err != nil:
 	case !moved:

@@ -1,0 +1,132 @@
+package query
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/db"
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/money"
+	"skillyard/internal/paging"
+)
+
+// Call is a call's record, with names in place of ids. Team and ProviderTeam are slugs.
+type Call struct {
+	ID             uuid.UUID
+	TraceID        string
+	StartedAt      time.Time
+	Duration       time.Duration
+	Outcome        gateway.Outcome
+	Err            *fault.Error `gorm:"serializer:json"`
+	Units          int64
+	Cost           money.Amount
+	Skill          string
+	Version        string
+	TeamID         int64
+	Team           string
+	ProviderTeamID int64
+	ProviderTeam   string
+	// AgentID is zero if a person called. Caller is the name of either, and CallerID is as in authz.Actor.ID.
+	AgentID      int64
+	Caller       string
+	CallerID     string
+	AuthorizedBy string
+	Trace        gateway.Trace `gorm:"serializer:json"`
+}
+
+// CallScope is the calls that someone may read: those made by or to Teams, and those of one agent.
+type CallScope struct {
+	Teams authz.Scope
+	// Own is the teams in which AgentID may read its own calls.
+	Own     authz.Scope
+	AgentID int64
+}
+
+// CallFilter narrows a list of calls. A zero field does not.
+type CallFilter struct {
+	TeamID         int64
+	ProviderTeamID int64
+	AgentID        int64
+	Skill          string
+	Outcome        gateway.Outcome
+	// From and Until bound the starting time, to the millisecond; Until is outside.
+	From, Until time.Time
+}
+
+func readableCalls(tx db.Tx, scope CallScope) *gorm.DB {
+	q := tx.Table("calls c").Select(`c.id, coalesce(c.trace_id, replace(c.id::text, '-', '')) AS trace_id, c.started_at,
+			c.duration_us * 1000 AS duration, c.outcome, c.error AS err, c.units, c.cost, s.name AS skill, v.version,
+			c.team_id, t.slug AS team, c.provider_team_id, p.slug AS provider_team, c.agent_id, coalesce(a.name, u.name) AS caller,
+			coalesce('agent:' || c.agent_id, 'user:' || u.email, 'system') AS caller_id, c.authorized_by, c.trace`).
+		Joins(`LEFT JOIN skills s ON s.id = c.skill_id
+			LEFT JOIN skill_versions v ON v.id = c.version_id
+			LEFT JOIN teams t ON t.id = c.team_id
+			LEFT JOIN teams p ON p.id = c.provider_team_id
+			LEFT JOIN agents a ON a.id = c.agent_id
+			LEFT JOIN users u ON u.id = c.user_id`)
+	switch teams := scope.Teams.TeamIDs; {
+	case scope.Teams.All:
+		return q
+	case scope.Teams.Empty():
+		return inScope(q, "c.team_id", scope.Own).Where("c.agent_id = ?", scope.AgentID)
+	default:
+		return q.Where("c.team_id IN ? OR (c.provider_team_id IN ? AND "+skillsOf+")", teams, teams, teams)
+	}
+}
+
+// skillsOf lets the index on skill_id find the calls to some teams.
+const skillsOf = "c.skill_id = ANY(ARRAY(SELECT id FROM skills WHERE team_id IN ?))"
+
+// CallByID finds a call in scope.
+func CallByID(tx db.Tx, scope CallScope, id uuid.UUID) (call Call, err error) {
+	err = readableCalls(tx, scope).Where("c.id = ?", id).Take(&call).Error
+	return call, err
+}
+
+// Calls lists calls, newest first.
+func Calls(tx db.Tx, scope CallScope, filter CallFilter, page paging.Request) (paging.Page[Call], error) {
+	q := filter.narrow(readableCalls(tx, scope))
+	if page.Cursor != "" {
+		before, err := uuid.Parse(page.Cursor)
+		if err != nil {
+			return paging.Page[Call]{}, paging.BadCursor()
+		}
+		q = q.Where("c.id < ?", before)
+	}
+	var rows []Call
+	err := q.Order("c.id DESC").Limit(page.Size() + 1).Find(&rows).Error
+	return paging.Cut(page, rows, func(c Call) string { return c.ID.String() }), err
+}
+
+func (f CallFilter) narrow(q *gorm.DB) *gorm.DB {
+	if f.TeamID != 0 {
+		q = q.Where("c.team_id = ?", f.TeamID)
+	}
+	if f.ProviderTeamID != 0 {
+		q = q.Where("c.provider_team_id = ? AND "+skillsOf, f.ProviderTeamID, []int64{f.ProviderTeamID})
+	}
+	if f.AgentID != 0 {
+		q = q.Where("c.agent_id = ? AND c.team_id = (SELECT team_id FROM agents WHERE id = ?)", f.AgentID, f.AgentID)
+	}
+	if f.Skill != "" {
+		q = q.Where("c.skill_id = (SELECT id FROM skills WHERE lower(name) = lower(?))", f.Skill)
+	}
+	if f.Outcome != "" {
+		q = q.Where("c.outcome = ?", string(f.Outcome))
+	}
+	if !f.Until.IsZero() {
+		q = q.Where("c.id >= ? AND c.id < ?", lowestCallID(f.From), lowestCallID(f.Until))
+	}
+	return q
+}
+
+// lowestCallID sorts before the id of every call begun at t or later.
+func lowestCallID(t time.Time) (id uuid.UUID) {
+	binary.BigEndian.PutUint64(id[:8], uint64(max(t.UnixMilli(), 0))<<16)
+	return id
+}
