@@ -25,12 +25,12 @@ const callTimeout = 30 * time.Second
 // fixture is a meter on its own database, with a buyer who has one unit of money and a seller.
 type fixture struct {
 	*Meter
-	t             *testing.T
+	t             testing.TB
 	clock         *clock.Manual
 	buyer, seller int64
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t testing.TB) *fixture {
 	keys, err := vault.New(make([]byte, vault.KeySize))
 	require.NoError(t, err)
 	f := &fixture{t: t, clock: clock.At(time.Date(2026, 3, 31, 12, 0, 0, 0, time.UTC))}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"time"
+)
+
+// serveHelper is this program run as its own child: "upstream ADDRESS" or "proxy URL ADDRESS".
+func serveHelper(ctx context.Context, args []string) error {
+	server := &http.Server{Addr: args[len(args)-1], ReadHeaderTimeout: 10 * time.Second}
+	switch {
+	case len(args) == 2 && args[0] == "upstream":
+		server.Handler = http.HandlerFunc(echo)
+	case len(args) == 3 && args[0] == "proxy":
+		upstream, err := url.Parse(args[1])
+		if err != nil {
+			return err
+		}
+		server.Handler = &httputil.ReverseProxy{
+			Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
+			// With the default of two idle connections it would dial again and again, and flatter us.
+			Transport: &http.Transport{MaxIdleConnsPerHost: 256},
+		}
+	default:
+		return fmt.Errorf("unexpected argument %q; see -help", args[0])
+	}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	if err := server.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func echo(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(body)
+}

@@ -1,0 +1,72 @@
+// Command bench measures Skillyard beside a bare reverse proxy to the same upstream. It starts all
+// three as processes of their own on loopback, and takes turns between them so that a noisy machine
+// slows both sides alike.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+)
+
+type options struct {
+	binary string
+	only   string
+	rounds int
+	round  time.Duration
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.binary, "binary", "bin/skillyard", "the server to measure")
+	flag.StringVar(&o.only, "only", "", "run the scenarios whose names contain this")
+	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each figure")
+	flag.DurationVar(&o.round, "round", 2*time.Second, "length of a round")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var err error
+	if flag.NArg() > 0 {
+		err = serveHelper(ctx, flag.Args())
+	} else {
+		err = run(ctx, o)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) (err error) {
+	var chosen []scenario
+	for _, s := range scenarios {
+		if strings.Contains(s.name, o.only) {
+			chosen = append(chosen, s)
+		}
+	}
+	if len(chosen) == 0 {
+		return fmt.Errorf("no scenario's name contains %q", o.only)
+	}
+	if o.rounds < 1 || o.round <= 0 {
+		return errors.New("-rounds and -round must be more than zero")
+	}
+	r := &rig{}
+	defer func() { err = errors.Join(err, r.stop()) }()
+	if err := r.start(ctx, o.binary); err != nil {
+		return err
+	}
+	for _, s := range chosen {
+		fmt.Printf("\n%s: medians of %d rounds of %s\n", s.name, o.rounds, o.round)
+		if err := s.run(ctx, r, o); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+
+	"skillyard/internal/money"
+)
+
+// scenario is one table of the report. To add one, write its function and list it here.
+type scenario struct {
+	name string
+	run  func(context.Context, *rig, options) error
+}
+
+var scenarios = []scenario{
+	{"paid REST calls", paidCalls("plain", nil)},
+	{"with idempotency keys", paidCalls("keyed", func(r *http.Request) { r.Header.Set("Idempotency-Key", rand.Text()) })},
+}
+
+const (
+	message = `{"message":"How long does one paid call take?"}`
+	price   = money.Cent
+)
+
+const echoManifest = `
+name: %s
+version: 1.0.0
+description: Returns its message.
+endpoints: {http: %q}
+input_schema: {type: object, required: [message], properties: {message: {type: string}}}
+output_schema: {type: object, required: [message], properties: {message: {type: string}}}
+billing_metrics: {unit: per_call, base_cost_cents: 1}
+`
+
+// paidCalls has one team's agent call another team's HTTP skill, so every call contends for the same two accounts.
+func paidCalls(name string, prepare func(*http.Request)) func(context.Context, *rig, options) error {
+	return func(ctx context.Context, r *rig, o options) error {
+		key, err := r.admin.openShop(ctx, name, fmt.Sprintf(echoManifest, name, r.upstream.url))
+		if err != nil {
+			return err
+		}
+		proxy := &target{name: "bare proxy", process: r.proxy, body: message, want: []string{message}}
+		gateway := &target{
+			name: "skillyard", process: r.server, path: "/api/v1/skills/" + name + "/invoke", token: key, prepare: prepare,
+			body: `{"input":` + message + `}`, want: []string{`"status":"success"`, message, `"cost":"` + price.String() + `"`},
+		}
+		if err := compare(ctx, o, []int{1, 32}, proxy, gateway); err != nil {
+			return err
+		}
+		if err := r.admin.checkBooks(ctx, name, money.Amount(gateway.successes)*price); err != nil {
+			return err
+		}
+		fmt.Printf("The ledger verifies, and holds exactly the %d calls that were answered.\n", gateway.successes)
+		return nil
+	}
+}

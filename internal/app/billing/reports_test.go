@@ -1,0 +1,106 @@
+package billing_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"skillyard/internal/app/billing"
+	"skillyard/internal/authz"
+	"skillyard/internal/fault"
+	"skillyard/internal/money"
+	"skillyard/internal/paging"
+	"skillyard/internal/query"
+)
+
+const februarySpend = 6*money.Cent + 1
+
+func TestExport(t *testing.T) {
+	f := newFixture(t).withUsage()
+	export := func(actor authz.Actor, request billing.ExportRequest) []string {
+		file, err := f.Export(t.Context(), actor, request)
+		require.NoError(t, err)
+		var out strings.Builder
+		require.NoError(t, file.Write(&out))
+		return strings.Split(strings.TrimSuffix(out.String(), "\r\n"), "\r\n")
+	}
+	february := []string{
+		"\uFEFFmonth,date,team,agent,skill,version,provider_team,calls,units,amount,currency,team_name,caller_id",
+		`2026-02,2026-02-27,buyer,"'=SUM(A1), ""bot""",'-words,1.0.0,seller,2,5,0.050001,USD,客服,agent:1`,
+		`2026-02,2026-02-28,buyer,Owner,'-words,1.1.0,seller,1,1,0.01,USD,客服,user:owner@example.com`,
+		`2026-02,2026-02-28,seller,助手,'-words,1.0.0,buyer,1,1,1.00,USD,Seller,agent:2`,
+	}
+	require.Equal(t, february, export(finance, billing.ExportRequest{Month: "2026-02", Format: "CSV"}))
+	require.Equal(t, february[:3], export(finance, billing.ExportRequest{Month: "2026-02", Team: "buyer"}))
+	require.Equal(t, february[:3], export(owner, billing.ExportRequest{Month: "2026-02"}))
+	require.Equal(t, february[:1], export(finance, billing.ExportRequest{Month: "2025-02"}))
+	require.Contains(t, export(owner, billing.ExportRequest{})[1], "2026-03-01")
+
+	for request, code := range map[billing.ExportRequest]fault.Code{
+		{Team: "seller"}: fault.Forbidden, {Team: "nobody"}: fault.NotFound,
+		{Format: "xlsx"}: fault.InvalidRequest, {Month: "2026-13"}: fault.InvalidRequest,
+	} {
+		_, err := f.Export(t.Context(), owner, request)
+		require.True(t, fault.Is(err, code), "%v: %v", request, err)
+	}
+	_, err := f.Export(t.Context(), agent, billing.ExportRequest{})
+	require.True(t, fault.Is(err, fault.Forbidden))
+}
+
+func TestTeamMonth(t *testing.T) {
+	f := newFixture(t).withUsage()
+	report, err := f.TeamMonth(t.Context(), owner, "buyer", "2026-02")
+	require.NoError(t, err)
+	require.False(t, report.Current)
+	require.Equal(t, februarySpend, report.Spent)
+	require.Equal(t, money.Unit, report.Earned)
+	require.Equal(t, []query.SkillUsage{{Skill: "-words", Team: "seller", Usage: query.Usage{Calls: 3, Units: 6, Amount: februarySpend}}}, report.BySkill)
+	require.Len(t, report.ByDay, 28)
+	require.Equal(t, query.Usage{Calls: 1, Units: 1, Amount: money.Cent}, report.ByDay[27].Usage)
+	require.Equal(t, februarySpend, report.ByDay[26].Amount+report.ByDay[27].Amount)
+
+	_, err = f.TeamMonth(t.Context(), owner, "seller", "")
+	require.True(t, fault.Is(err, fault.Forbidden))
+}
+
+func TestOverview(t *testing.T) {
+	f := newFixture(t).withUsage()
+	all, err := f.Overview(t.Context(), finance, "2026-02")
+	require.NoError(t, err)
+	require.Len(t, all.Teams, 3)
+	require.Equal(t, query.TeamTotals{Slug: "buyer", Name: "客服", MonthTotals: query.MonthTotals{
+		Calls: 3, Granted: 10 * money.Unit, Spent: februarySpend, Earned: money.Unit, Available: 10*money.Unit - februarySpend - money.Cent,
+	}}, all.Teams[1])
+	require.Equal(t, query.TeamTotals{Slug: "idle", Name: "Idle"}, all.Teams[2])
+	require.Equal(t, money.Unit+februarySpend, all.Total.Spent)
+	require.Equal(t, all.Total.Spent, all.Total.Earned)
+
+	own, err := f.Overview(t.Context(), owner, "2026-02")
+	require.NoError(t, err)
+	require.Equal(t, all.Teams[1:2], own.Teams)
+}
+
+func TestLines(t *testing.T) {
+	f := newFixture(t).withUsage()
+	read := func(kind string) (lines []string) {
+		for page := (paging.Request{Limit: 2}); ; {
+			got, err := f.Lines(t.Context(), owner, "buyer", billing.LineFilter{Month: "2026-02", Kind: kind}, page)
+			require.NoError(t, err)
+			for _, l := range got.Items {
+				lines = append(lines, fmt.Sprint(l.Kind, " ", l.Amount, " ", l.By, " ", l.OtherTeam, l.Memo))
+			}
+			if page.Cursor = got.Next; got.Next == "" {
+				return lines
+			}
+		}
+	}
+	want := []string{
+		"earning 1.00 助手 seller", "charge -0.01 Owner seller", `charge -0.030001 =SUM(A1), "bot" seller`,
+		`charge -0.02 =SUM(A1), "bot" seller`, "grant 10.00 Finance February",
+	}
+	require.Equal(t, want, read(""))
+	require.Equal(t, want[:1], read("earning"))
+	require.Equal(t, want[4:], read("grant"))
+}
