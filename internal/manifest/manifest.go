@@ -15,6 +15,11 @@ type Kind string
 const (
 	Python Kind = "python"
 	HTTP   Kind = "http"
+	MCP    Kind = "mcp"
+	WASM   Kind = "wasm"
+	Steps  Kind = "steps"
+	// Instructions is a SKILL.md folder, which an agent reads rather than runs.
+	Instructions Kind = "instructions"
 )
 
 // Convention says how Python code is called and how its result is read.
@@ -26,6 +31,10 @@ const (
 	Keywords Convention = "keywords"
 	// Execute is execute(input_data).
 	Execute Convention = "execute"
+	// Script is a program that reads JSON on standard input and prints its result.
+	Script Convention = "script"
+	// Params is a function named as the skill, with the input as one dict.
+	Params Convention = "params"
 )
 
 // Manifest describes one version of a skill, with every default filled in.
@@ -47,6 +56,12 @@ type Manifest struct {
 	Kind      Kind      `json:"kind"`
 	Entry     Entry     `json:"entry,omitzero"`
 	Endpoints Endpoints `json:"endpoints,omitzero"`
+	// Module is a WASI file, and Instructions a SKILL.md, inside the skill's bundle.
+	Module       string `json:"module,omitempty"`
+	Instructions string `json:"instructions,omitempty"`
+	// Output maps the results of Steps to the skill's own.
+	Steps  []Step          `json:"steps,omitempty"`
+	Output json.RawMessage `json:"output,omitempty"`
 
 	Limits   Limits      `json:"limits"`
 	Security Security    `json:"security"`
@@ -54,6 +69,24 @@ type Manifest struct {
 	Examples []Example   `json:"examples,omitempty"`
 	// FailureCodes are the skill's own codes that mean it is broken. "*" matches any run of characters.
 	FailureCodes []string `json:"failure_codes,omitempty"`
+	Breaker      Breaker  `json:"breaker,omitzero"`
+	Fallback     Fallback `json:"fallback,omitzero"`
+	Probe        Probe    `json:"probe,omitzero"`
+	// EnvVars names the team's settings and secrets that the skill gets.
+	EnvVars []string `json:"env_vars,omitempty"`
+	// Dependencies includes every skill that a step calls.
+	Dependencies []Dependency `json:"dependencies,omitempty"`
+
+	EstimatedCost EstimatedCost `json:"estimated_cost,omitzero"`
+	SLA           SLA           `json:"sla,omitzero"`
+	// Priority runs from 0 to 1, and is nil if the author gave none.
+	Priority *float64 `json:"business_priority,omitempty"`
+
+	VersionPolicy VersionPolicy `json:"version_policy,omitzero"`
+	// DeprecationDate reads like "2027-06-30".
+	DeprecationDate string `json:"deprecation_date,omitempty"`
+	// Compatibility is the least agent runtime version. It is shown, not enforced.
+	Compatibility string `json:"compatibility,omitempty"`
 }
 
 // Entry is where a Python skill starts.
@@ -62,11 +95,19 @@ type Entry struct {
 	File       string     `json:"file"`
 	Function   string     `json:"function,omitempty"`
 	Convention Convention `json:"convention"`
+	// Requirements is the path of the skill's requirements.txt, if it has one.
+	Requirements string `json:"requirements,omitempty"`
 }
 
 // Endpoints is where a remote skill answers.
 type Endpoints struct {
 	HTTP string `json:"http,omitempty"`
+	MCP  string `json:"mcp,omitempty"`
+	// Tool is the tool to call on the MCP server.
+	Tool string `json:"tool,omitempty"`
+	// Headers are sent with each request. A value may hold ${NAME} of one of EnvVars; see Expand.
+	Headers map[string]string `json:"headers,omitempty"`
+	OAuth   OAuth             `json:"oauth,omitzero"`
 }
 
 // Limits bound one call, and a skill's calls together.
@@ -116,6 +157,7 @@ func (c Classification) Sensitive() bool { return c == Confidential || c == Rest
 
 // Example is an input, and optionally the output it gives.
 type Example struct {
-	Input  json.RawMessage `json:"input"`
-	Output json.RawMessage `json:"output,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Input       json.RawMessage `json:"input"`
+	Output      json.RawMessage `json:"output,omitempty"`
 }

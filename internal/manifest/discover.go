@@ -1,0 +1,104 @@
+package manifest
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	descriptorFile = "skill_descriptor.json"
+	skillMarkdown  = "SKILL.md"
+)
+
+var (
+	// folderManifests make their whole folder one skill. Any other manifest shares a repository.
+	folderManifests = []string{"skill.yaml", "skill.yml", "skill.json", descriptorFile}
+	// telltaleKeys set a manifest apart from other YAML and JSON that has a name and a version.
+	telltaleKeys = []string{
+		"input_schema", "output_schema", "parameters_schema", "runtime_constraints", "execution_config",
+		"billing_metrics", "security_policy", "health_probe",
+	}
+	telltaleText = regexp.MustCompile(`(?m)^(\{|[ \t]*"|)"?(` + strings.Join(telltaleKeys, "|") + `)"?[ \t]*:`)
+	// bystanders are folders whose manifests are someone's fixtures or dependencies.
+	bystanders = []string{"tests", "testdata", "fixtures", "node_modules", "site-packages", ".github/workflows"}
+	// foreignFiles have a name, version and description for another tool.
+	foreignFiles  = []string{"package.json", "composer.json", "Chart.yaml", "pubspec.yaml", "plugin.json"}
+	versionedName = regexp.MustCompile(`^(.+)_v(\d+(?:\.\d+)+)$`)
+)
+
+func ownsFolder(file string) bool {
+	return isSkillMarkdown(file) || slices.Contains(folderManifests, strings.ToLower(path.Base(file)))
+}
+
+func isSkillMarkdown(file string) bool { return strings.EqualFold(path.Base(file), skillMarkdown) }
+
+func isBystander(file string) bool {
+	return slices.ContainsFunc(bystanders, func(dir string) bool { return strings.Contains("/"+file, "/"+dir+"/") })
+}
+
+func isDocument(file string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file))) &&
+		!slices.Contains(foreignFiles, path.Base(file))
+}
+
+// discover finds the manifests by their content. If there are none, it reports the near misses.
+func (b *repository) discover() (documents []*node) {
+	var nearMisses []*node
+	var unreadable Findings
+	for _, file := range b.paths {
+		if !isDocument(file) || isBystander(file) {
+			continue
+		}
+		content := b.files[file]
+		text := decodeText(content[:min(len(content), 2*maxDocumentBytes+4)])
+		expected := ownsFolder(file) || versionedName.MatchString(stem(file)) && strings.Contains(text, "description") ||
+			strings.Contains(text, "version") && telltaleText.MatchString(text)
+		if !expected && (len(text) > maxDocumentBytes || !strings.Contains(text, "name") && !strings.Contains(text, `"id"`)) {
+			continue
+		}
+		doc, problem := b.parser.parse(file, text)
+		switch {
+		case b.parser.exhausted():
+			b.refuse(file, "The bundle holds too much YAML and JSON to look through.", "Publish fewer skills at once, or leave out large data files.")
+			return nil
+		case problem != nil && (expected || b.hasCode(stem(file)) && strings.Contains(text, "description")):
+			b.findings = append(b.findings, *problem)
+		case problem != nil:
+			unreadable = append(unreadable, *problem)
+		case ownsFolder(file) && doc.kind != mapNode:
+			b.refuse(file, "The file is empty, or is not a group of fields.", "Start with `name:`, `version:` and `description:`, each on its own line.")
+		case ownsFolder(file) || b.isManifest(doc):
+			documents = append(documents, doc)
+		case doc.has("name") && doc.has("version", "description"):
+			nearMisses = append(nearMisses, doc)
+		}
+	}
+	if documents == nil && b.findings == nil && !slices.ContainsFunc(b.paths, isSkillMarkdown) {
+		b.findings = unreadable[:min(len(unreadable), maxFindings)]
+		return nearMisses
+	}
+	return documents
+}
+
+func (b *repository) isManifest(doc *node) bool {
+	named, versioned, described := doc.has("name", "id"), doc.has("version"), doc.has("description")
+	switch {
+	case doc.has(telltaleKeys...):
+		// A model's tool definition has a name, a description and an input_schema too, but no version or code.
+		return versioned || named && (b.hasCode(stem(doc.file)) || versionedName.MatchString(stem(doc.file)))
+	case !named || !versioned && !described:
+		return false
+	case versionedName.MatchString(stem(doc.file)):
+		return true
+	case !versioned || !described:
+		return false
+	}
+	endpoints, name := doc.fields["endpoints"], doc.closest("/name").text
+	return endpoints != nil && endpoints.has("http", "mcp") || doc.closest("/steps/0").has("skill", "approval") ||
+		path.Ext(doc.closest("/module").text) == ".wasm" ||
+		b.hasCode(stem(doc.file)) || b.hasCode(identifier(name)) || b.hasCode(name+"_v"+doc.fields["version"].text)
+}
+
+func (b *repository) hasCode(stem string) bool { return b.code[stem] != nil }

@@ -1,0 +1,150 @@
+package manifest
+
+import (
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	defaultTimeoutMS = 30_000
+	defaultMemoryMB  = 512
+	defaultBackoffMS = 100
+	defaultWindowMS  = 60_000
+	defaultResetSec  = 30
+	defaultFailures  = 5
+
+	hourMS     = 3_600_000
+	daySec     = 86_400
+	maxRetries = 10
+	maxCount   = 1_000_000_000
+)
+
+var (
+	rateForm   = regexp.MustCompile(`^(\d{1,9})\s*(?:/|per)\s*([a-z]+)$`)
+	codeForm   = regexp.MustCompile(`^[\w*.-]{1,100}$`)
+	periodSecs = map[string]int{
+		"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60,
+		"h": 3600, "hr": 3600, "hour": 3600, "d": daySec, "day": daySec,
+	}
+)
+
+// limit finds a field that belongs under runtime_constraints.
+func (r *reader) limit(name string, aliases ...string) value {
+	return r.at("runtime_constraints/"+name, append(aliases, "execution_config/"+name)...)
+}
+
+// anywhere finds a field that may stand at the top, or in either section of limits.
+func (r *reader) anywhere(name string, aliases ...string) value {
+	return r.at(name, append(aliases, "execution_config/"+name, "runtime_constraints/"+name)...)
+}
+
+func (r *reader) readLimits() {
+	l := &r.m.Limits
+	l.TimeoutMS = r.readTimeout()
+	l.MemoryMB = r.limit("memory_mb").whole(16, 65_536, defaultMemoryMB)
+	l.Idempotent = r.limit("idempotent").flag()
+	l.MaxConcurrency = r.limit("max_concurrency").whole(0, 100_000, 0)
+	l.CacheTTLSec = r.limit("cache_ttl_sec").whole(0, 30*daySec, 0)
+	l.Rate = r.limit("rate_limit", "rate_limit").rate()
+
+	policy := r.anywhere("retry_policy")
+	l.MaxRetries = r.limit("max_retries").or(policy.field("max_attempts"), 0, 1, maxRetries)
+	if l.MaxRetries > 0 {
+		l.RetryBackoffMS = defaultBackoffMS
+	}
+	if backoff, base := r.limit("retry_backoff_ms"), policy.field("backoff_base_ms"); backoff.given() || base.given() {
+		l.RetryBackoffMS = backoff.or(base, 0, 0, hourMS)
+	}
+}
+
+// or reads a count that another field may give instead, larger by offset.
+func (v value) or(other value, least, offset, most int) int {
+	theirs := other.whole(least+offset, most+offset, least+offset) - offset
+	ours := v.whole(least, most, theirs)
+	if other.given() && ours != theirs {
+		other.conflictsWith(v)
+	}
+	return ours
+}
+
+func (r *reader) readTimeout() int {
+	millis, seconds := r.limit("timeout_ms"), r.anywhere("timeout_seconds")
+	n := seconds.number()
+	if n == nil {
+		return millis.whole(1, hourMS, defaultTimeoutMS)
+	}
+	if n.Mul(n, big.NewRat(1000, 1)); !n.IsInt() || !within(n, 1, hourMS) {
+		seconds.refuse("cannot be "+seconds.node.text, "Use a number from 0.001 to 3600.")
+		return defaultTimeoutMS
+	}
+	timeout := int(n.Num().Int64())
+	if millis.whole(1, hourMS, timeout) != timeout {
+		seconds.conflictsWith(millis)
+	}
+	r.places["/runtime_constraints/timeout_ms"] = seconds.node
+	return timeout
+}
+
+func (v value) rate() RateLimit {
+	if v.is(mapNode) {
+		calls := v.field("requests_per_minute").require("60").whole(1, maxCount, 1)
+		return RateLimit{Calls: calls, PerSeconds: 60, Burst: v.field("burst_capacity").whole(1, maxCount, calls)}
+	}
+	written := v.word()
+	if written == "" {
+		return RateLimit{}
+	}
+	if parts := rateForm.FindStringSubmatch(strings.ToLower(written)); parts != nil {
+		calls, _ := strconv.Atoi(parts[1])
+		if period := periodSecs[parts[2]]; calls > 0 && period > 0 {
+			return RateLimit{Calls: calls, PerSeconds: period, Burst: calls}
+		}
+	}
+	v.refuse("cannot be "+quote(written), "Write a count per second, minute, hour or day, such as 10/minute.")
+	return RateLimit{}
+}
+
+func (r *reader) readBreaker() {
+	section := r.anywhere("circuit_breaker")
+	// The fallback's fields may stand inside the breaker or beside it.
+	either := func(name string) value {
+		return r.anywhere(name, "circuit_breaker/"+name, "execution_config/circuit_breaker/"+name, "runtime_constraints/circuit_breaker/"+name)
+	}
+	r.m.Fallback = Fallback{
+		Strategy: either("fallback_strategy").oneOf(ReturnCached, ReturnEmpty),
+		Data:     either("fallback_data").fitting(r.output, false),
+		Skill:    either("fallback_skill").otherSkill(),
+		On:       either("fallback_on").words(value.errorCode),
+	}
+	if f := r.m.Fallback; f.On != nil && f.Strategy == "" && f.Data == nil && !either("fallback_skill").given() {
+		either("fallback_on").refuse("has no fallback to apply to", `Add "fallback_skill", "fallback_strategy" or "fallback_data".`)
+	}
+	r.m.FailureCodes = []string{"INTERNAL_ERROR", "*_FAILED", "*TIMEOUT"}
+	if codes := either("failure_codes"); codes.given() {
+		r.m.FailureCodes = codes.words(value.errorCode)
+	}
+	if !section.given() {
+		return
+	}
+	b := &r.m.Breaker
+	b.ResetSec = section.field("reset_timeout_sec").whole(1, daySec, defaultResetSec)
+	b.HalfOpen = section.field("half_open_threshold").whole(1, 1000, 1)
+	b.WindowMS = section.field("rolling_window_ms").whole(1, 24*hourMS, defaultWindowMS)
+	threshold := section.field("failure_threshold")
+	switch n := threshold.number(); {
+	case n == nil:
+		b.Failures = defaultFailures
+	case n.IsInt() && within(n, 1, maxCount):
+		b.Failures = int(n.Num().Int64())
+	case n.Sign() > 0 && within(n, 0, 1):
+		b.FailureRate, _ = n.Float64()
+	default:
+		threshold.refuse("cannot be "+threshold.node.text, "Use a count of failures in a row, such as 5, or a rate below 1, such as 0.15.")
+	}
+}
+
+func (v value) errorCode() string {
+	return v.matching(codeForm, `Use an error code such as TIMEOUT, in which "*" may stand for any characters.`)
+}

@@ -1,0 +1,94 @@
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"skillyard/internal/schema"
+)
+
+const (
+	maxDocumentBytes = 1 << 20
+	// A document's weight is its text, plus nodeWeight for each value, with its aliases expanded.
+	nodeWeight        = 32
+	maxDocumentWeight = 4 << 20
+	maxBundleWeight   = 32 << 20
+)
+
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// decodeText gives a file's text with no byte order mark, and with "\n" ending each line.
+func decodeText(content []byte) string {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // neither decoder fails
+	return lineEndings.Replace(string(decoded))
+}
+
+// parser turns the documents of one bundle into nodes, within limits for each and for all together.
+type parser struct {
+	bundleWeight int
+	weight       int
+	file         string
+}
+
+func (p *parser) exhausted() bool { return p.bundleWeight > maxBundleWeight }
+
+func (p *parser) problem(line int, reason, fix string) *Finding {
+	return &Finding{Severity: Error, Rule: "syntax", File: p.file, Line: max(line, 1), Reason: reason, Fix: fix}
+}
+
+// parse reads YAML or JSON. Text that is valid JSON is read as JSON, whatever the file is called.
+func (p *parser) parse(file, text string) (*node, *Finding) {
+	if problem := p.begin(file, text); problem != nil {
+		return nil, problem
+	}
+	if strings.EqualFold(path.Ext(file), ".json") || json.Valid([]byte(text)) {
+		return p.parseJSON(text)
+	}
+	return p.parseYAML(text, isProseKey)
+}
+
+func (p *parser) begin(file, text string) *Finding {
+	p.file, p.weight = file, 0
+	if len(text) > maxDocumentBytes {
+		return p.problem(1, "The file is larger than 1 MiB.", "Move its data into files of their own.")
+	}
+	p.bundleWeight += len(text)
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) {
+			return p.problem(i+1, "The text is not valid UTF-8.", "Save the file as UTF-8.")
+		}
+		if strings.ContainsRune(line, 0) {
+			return p.problem(i+1, "The text holds a NUL byte.", "Remove it, and save the file as UTF-8.")
+		}
+	}
+	return nil
+}
+
+// admit counts a new value or key against the limits.
+func (p *parser) admit(text string, line, depth int) *Finding {
+	p.weight += nodeWeight + len(text)
+	p.bundleWeight += nodeWeight + len(text)
+	switch {
+	case depth > schema.MaxDepth:
+		return p.tooDeep(line)
+	case p.weight > maxDocumentWeight:
+		return p.problem(line, "The file holds too many values, counting each alias in full.", "Use fewer values or aliases.")
+	case strings.ContainsRune(text, 0):
+		return p.problem(line, "A value holds a NUL character.", "Remove it.")
+	}
+	return nil
+}
+
+func (p *parser) tooDeep(line int) *Finding {
+	return p.problem(line, fmt.Sprintf("Values are nested more than %d levels deep.", schema.MaxDepth), "Flatten them.")
+}
+
+func (p *parser) duplicate(key string, line int, first *node) *Finding {
+	return p.problem(line, fmt.Sprintf("%s is given twice, first on line %d.", quote(key), first.line), "Keep one of them.")
+}
