@@ -73,3 +73,5 @@ require (
 )
 
 tool github.com/a-h/templ/cmd/templ
+
+ignore ./skillyard-data
