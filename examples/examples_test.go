@@ -1,0 +1,119 @@
+package examples_test
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/stretchr/testify/require"
+
+	"skillyard/examples"
+	"skillyard/internal/bundle"
+	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+	"skillyard/internal/runner/python"
+	"skillyard/internal/sandbox"
+	"skillyard/internal/schema"
+)
+
+var limits = bundle.LimitsFor(1 << 20)
+
+type testCase struct {
+	Input, Output json.RawMessage
+	Refusal       string
+	Units         *int64
+}
+
+func TestEverySkillGivesItsOutputsInTheSandbox(t *testing.T) {
+	runner := python.New(sandbox.New(sandbox.Config{}), python.Config{})
+	t.Cleanup(runner.Close)
+	cases := readCases(t)
+	files, err := bundle.ReadFS(examples.Skills, limits)
+	require.NoError(t, err)
+	skills, findings := manifest.Read(files)
+	require.Empty(t, findings)
+	require.Len(t, skills, len(cases), "each skill has cases in testdata")
+
+	for _, skill := range skills {
+		m := skill.Manifest
+		t.Run(m.Name, func(t *testing.T) {
+			require.Empty(t, skill.Findings)
+			require.Equal(t, m.Name, skill.Root)
+			require.NotEmpty(t, skill.Readme)
+			require.Contains(t, m.Description, "Use when")
+			require.LessOrEqual(t, utf8.RuneCountInString(m.Description), 120)
+			require.NotEmpty(t, m.Examples)
+			require.NotEmpty(t, cases[m.Name])
+
+			for _, example := range m.Examples {
+				check(t, runner, skill, testCase{Input: example.Input, Output: example.Output})
+			}
+			for _, c := range cases[m.Name] {
+				check(t, runner, skill, c)
+			}
+		})
+	}
+}
+
+func TestTheWalkThroughSkillRuns(t *testing.T) {
+	runner := python.New(sandbox.New(sandbox.Config{}), python.Config{})
+	t.Cleanup(runner.Close)
+	files, err := bundle.ReadFolder("manifest-repo", limits)
+	require.NoError(t, err)
+	skills, _ := manifest.Read(files)
+	require.Len(t, skills, 1)
+	check(t, runner, skills[0], testCase{
+		Input:  json.RawMessage(`{"text": "to be or not to be"}`),
+		Output: json.RawMessage(`{"words": 6, "most_frequent": ["to", "be", "or"]}`),
+	})
+}
+
+func check(t *testing.T, runner gateway.Runner, skill manifest.Skill, want testCase) {
+	t.Helper()
+	reply := runner.Run(t.Context(), gateway.Attempt{
+		Input: conform(t, skill.Manifest.InputSchema, want.Input),
+		Program: &gateway.Program{
+			Manifest: skill.Manifest, Digest: skill.Files.Digest(),
+			Files: func(context.Context) (bundle.Files, error) { return skill.Files, nil },
+		},
+	})
+	if want.Refusal != "" {
+		require.Equal(t, gateway.Refused, reply.Outcome, "%s: %v\n%s", want.Input, reply.Err, reply.Log)
+		require.EqualValues(t, want.Refusal, reply.Err.Code)
+		return
+	}
+	require.Equal(t, gateway.Succeeded, reply.Outcome, "%s: %v\n%s", want.Input, reply.Err, reply.Log)
+	require.JSONEq(t, string(want.Output), string(conform(t, skill.Manifest.OutputSchema, reply.Data)))
+	if want.Units != nil {
+		require.Equal(t, want.Units, reply.Units)
+	}
+}
+
+// conform fills in a value's defaults and requires it to fit the schema.
+func conform(t *testing.T, source, raw json.RawMessage) json.RawMessage {
+	t.Helper()
+	compiled, err := schema.Compile(source)
+	require.NoError(t, err)
+	value, err := schema.Decode(raw)
+	require.NoError(t, err)
+	compiled.FillDefaults(value)
+	require.Empty(t, compiled.Validate(value))
+	filled, err := json.Marshal(value)
+	require.NoError(t, err)
+	return filled
+}
+
+func readCases(t *testing.T) (cases map[string][]testCase) {
+	t.Helper()
+	content, err := os.ReadFile("testdata/cases.yaml")
+	require.NoError(t, err)
+	var parsed any
+	require.NoError(t, yaml.Unmarshal(content, &parsed))
+	content, err = json.Marshal(parsed)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(content, &cases))
+	return cases
+}
