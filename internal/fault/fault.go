@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Code is a stable name that programs may act on.
@@ -64,6 +66,11 @@ func Field(field, format string, args ...any) *Error {
 // Refusal is a skill's own answer that it will not do what was asked.
 func Refusal(code, message string) *Error {
 	return &Error{Code: Code(code), Message: message, FromSkill: true}
+}
+
+// TooBig refuses something, such as "The upload", that is past a limit in bytes.
+func TooBig(what string, limit int64) *Error {
+	return New(TooLarge, "%s is larger than the limit of %s.", what, humanize.IBytes(uint64(limit)))
 }
 
 // At ties the message to a field.

@@ -1,0 +1,108 @@
+package invoking
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/catalog"
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/subscription"
+)
+
+type teamAndSkill struct{ teamID, skillID int64 }
+
+// terms is an active subscription, ready for use.
+type terms struct {
+	subscription.Subscription
+	versions *semver.Constraints
+}
+
+// Admit checks the permission and the subscription for a call, without making it.
+func (s *Service) Admit(ctx context.Context, actor authz.Actor, team, skill string) (*gateway.Access, error) {
+	listing, err := s.listings.Get(skill, func() (*catalog.Listing, error) { return catalog.Find(s.DB.Read(ctx), skill) })
+	if err != nil {
+		return nil, err
+	}
+	teamID, err := s.payingTeam(ctx, actor, team, listing)
+	if err != nil {
+		return nil, err
+	}
+	rule, err := s.Policy.Authorize(actor, authz.Call, authz.Team(teamID))
+	if err != nil {
+		return nil, err
+	}
+	choice := &chooser{service: s, listing: listing, actor: actor, teamID: teamID}
+	if teamID == listing.TeamID {
+		rule += "; own skill"
+	} else {
+		if choice.terms, err = s.termsOf(ctx, teamID, listing); err != nil {
+			return nil, err
+		}
+		rule += "; subscription " + strconv.FormatInt(choice.terms.ID, 10)
+	}
+	return &gateway.Access{
+		Parties: gateway.Parties{TeamID: teamID, AgentID: actor.AgentID, UserID: actor.UserID, SkillID: listing.ID, ProviderTeamID: listing.TeamID},
+		Skill:   listing.Name, CallerID: actor.ID(), CallerName: actor.Name, Rule: rule, Choose: choice.choose,
+	}, nil
+}
+
+// payingTeam never guesses between two teams that would both be charged.
+func (s *Service) payingTeam(ctx context.Context, actor authz.Actor, named string, listing *catalog.Listing) (int64, error) {
+	if named != "" {
+		team, err := s.TeamFor(ctx, actor, authz.Call, named)
+		return team.ID, err
+	}
+	if actor.AgentID != 0 {
+		return actor.Teams[0].TeamID, nil
+	}
+	if _, own := actor.SeatIn(listing.TeamID); own {
+		return listing.TeamID, nil
+	}
+	var teamID int64
+	var slugs []string
+	refusal := notSubscribed(listing)
+	for _, seat := range actor.Teams {
+		switch _, err := s.termsOf(ctx, seat.TeamID, listing); {
+		case err == nil:
+			teamID, slugs = seat.TeamID, append(slugs, seat.Slug)
+		case !fault.Is(err, fault.NotSubscribed):
+			return 0, err
+		case len(actor.Teams) == 1:
+			refusal = err
+		}
+	}
+	switch {
+	case len(slugs) == 1:
+		return teamID, nil
+	case len(slugs) > 1:
+		return 0, fault.Field("team", "Several of your teams subscribe to %s. Name the one that pays in team: %s.", listing.Name, strings.Join(slugs, ", "))
+	case s.Policy.Allows(actor, authz.Call, authz.Team(listing.TeamID)):
+		return listing.TeamID, nil
+	}
+	return 0, refusal
+}
+
+func (s *Service) termsOf(ctx context.Context, teamID int64, listing *catalog.Listing) (*terms, error) {
+	return s.subscriptions.Get(teamAndSkill{teamID, listing.ID}, func() (*terms, error) {
+		sub, err := subscription.FindOpen(s.DB.Read(ctx), teamID, listing.ID)
+		switch {
+		case fault.Is(err, fault.NotFound):
+			return nil, notSubscribed(listing)
+		case err != nil:
+			return nil, err
+		case sub.Status == subscription.Pending:
+			return nil, fault.New(fault.NotSubscribed, "Your team's subscription to %s waits for its owner's approval.", listing.Name)
+		}
+		versions, err := subscription.ParseRange("range", sub.VersionRange)
+		return &terms{sub, versions}, err
+	})
+}
+
+func notSubscribed(listing *catalog.Listing) error {
+	return fault.New(fault.NotSubscribed, "Your team does not subscribe to %s. One of its owners or maintainers can subscribe.", listing.Name)
+}

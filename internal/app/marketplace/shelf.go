@@ -1,0 +1,90 @@
+package marketplace
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"skillyard/internal/db"
+	"skillyard/internal/query"
+	"skillyard/internal/schema"
+	"skillyard/internal/search"
+)
+
+const shelfBatch = 2000
+
+// shelf is this replica's copy of the catalogue's cards and its search index.
+type shelf struct {
+	db    *db.DB
+	index *search.Index
+
+	mu         sync.RWMutex
+	cards      map[int64]*Card
+	revision   int64
+	generation uint64
+}
+
+func newShelf(database *db.DB) *shelf {
+	return &shelf{db: database, index: search.NewIndex(), cards: map[int64]*Card{}}
+}
+
+// read runs fn on cards that reflect every change that this replica knows of.
+func (s *shelf) read(ctx context.Context, fn func(cards map[int64]*Card)) error {
+	if err := s.catchUp(ctx); err != nil {
+		return err
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	fn(s.cards)
+	return nil
+}
+
+func (s *shelf) catchUp(ctx context.Context) error {
+	// Offset by one, so that the zero value has seen nothing.
+	generation := s.db.Generation() + 1
+	s.mu.RLock()
+	fresh := s.generation >= generation
+	s.mu.RUnlock()
+	if fresh {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.generation < generation {
+		changed, err := query.SkillsChangedSince(s.db.Read(ctx), s.revision, shelfBatch)
+		if err != nil {
+			return err
+		}
+		for _, skill := range changed {
+			s.cards[skill.ID], s.revision = cardOf(skill), skill.Revision
+			s.index.Put(documentOf(skill))
+		}
+		if len(changed) < shelfBatch {
+			s.generation = generation
+		}
+	}
+	return nil
+}
+
+func cardOf(skill query.CurrentSkill) *Card {
+	m := skill.Manifest
+	return &Card{
+		ID: skill.ID, Name: m.Name, Title: m.Title, Version: m.Version, Description: m.Description, Category: m.Category,
+		Tags: m.Tags, Kind: m.Kind, Price: m.Price, TeamID: skill.TeamID, Team: skill.Team, TeamName: skill.TeamName, UpdatedAt: skill.UpdatedAt,
+	}
+}
+
+func documentOf(skill query.CurrentSkill) search.Document {
+	m := skill.Manifest
+	var parameters, examples []string
+	for _, p := range schema.Parameters(m.InputSchema) {
+		parameters = append(append(parameters, p.Name, p.Description), p.Enum...)
+	}
+	for _, example := range m.Examples {
+		examples = append(examples, string(example.Input))
+	}
+	return search.Document{
+		ID: skill.ID, Name: m.Name, Title: m.Title, Description: m.Description, Category: m.Category, Tags: m.Tags,
+		Parameters: strings.Join(parameters, " "), Examples: strings.Join(examples, " "),
+	}
+}

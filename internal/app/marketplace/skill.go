@@ -1,0 +1,67 @@
+package marketplace
+
+import (
+	"context"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/catalog"
+	"skillyard/internal/fault"
+	"skillyard/internal/identity"
+	"skillyard/internal/paging"
+	"skillyard/internal/query"
+	"skillyard/internal/subscription"
+	"skillyard/internal/text"
+)
+
+// Skill is all that a skill's page shows.
+type Skill struct {
+	*catalog.Listing
+	// Shown is the version that was asked for, or the current one. Notes are its notes.
+	Shown *catalog.Version
+	catalog.Notes
+	Team        identity.Team
+	OwnerName   string
+	OwnerEmail  string
+	Subscribers int
+	// Subscriptions are the open ones of the reader's teams.
+	Subscriptions []query.Subscription
+}
+
+// Skill reads a skill at one version, or at its current one if version is "".
+func (s *Service) Skill(ctx context.Context, actor authz.Actor, name, version string) (skill Skill, err error) {
+	if err := s.Authorize(actor, authz.ReadCatalog, authz.Org()); err != nil {
+		return skill, err
+	}
+	tx := s.DB.Read(ctx)
+	if skill.Listing, err = catalog.Find(tx, name); err != nil {
+		return skill, err
+	}
+	if skill.Shown = skill.Current(); version != "" {
+		if skill.Shown = skill.Version(version); skill.Shown == nil {
+			return skill, fault.New(fault.NotFound, "%s has no version %q.", skill.Name, text.Clip(version, 100))
+		}
+	}
+	if skill.Notes, err = catalog.NotesOf(tx, skill.Shown.ID); err != nil {
+		return skill, err
+	}
+	if skill.Team, err = identity.TeamByID(tx, skill.TeamID); err != nil {
+		return skill, err
+	}
+	owner, err := identity.UserByID(tx, skill.OwnerID)
+	if err != nil {
+		return skill, err
+	}
+	counts, err := query.SubscriberCounts(tx, []int64{skill.ID})
+	if err != nil {
+		return skill, err
+	}
+	skill.OwnerName, skill.OwnerEmail, skill.Subscribers = owner.Name, owner.Email, counts[skill.ID]
+	var own authz.Scope
+	for _, seat := range actor.Teams {
+		own.TeamIDs = append(own.TeamIDs, seat.TeamID)
+	}
+	filter := query.SubscriptionFilter{SkillID: skill.ID, Statuses: []subscription.Status{subscription.Active, subscription.Pending}}
+	open, err := query.SubscriptionsOf(tx, own, filter, paging.Request{Limit: paging.MaxLimit})
+	skill.Subscriptions = open.Items
+	return skill, err
+}

@@ -1,0 +1,28 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+
+	"skillyard/internal/fault"
+)
+
+func (g *Gateway) hold(ctx context.Context, c *call, next handler) error {
+	if amount := c.target.Price.Ceiling(); amount > 0 || c.key != nil {
+		hold := &Hold{
+			CallID: c.result.CallID, Parties: c.parties, Amount: amount, Key: c.key,
+			StartedAt: c.result.StartedAt, Deadline: g.clock.Now().Add(c.target.Manifest.Limits.Timeout()),
+		}
+		// A hang-up must not leave us unsure whether the hold was made.
+		if err := g.meter.Hold(context.WithoutCancel(ctx), hold); errors.Is(err, ErrKeyTaken) {
+			return err
+		} else if err != nil {
+			return c.reject(err)
+		}
+		c.hold = hold
+	}
+	if ctx.Err() != nil {
+		return c.reject(fault.New(fault.InvalidRequest, "The caller hung up before the skill ran."))
+	}
+	return next(ctx, c)
+}

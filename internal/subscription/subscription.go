@@ -1,0 +1,69 @@
+// Package subscription keeps which teams may call which skills, in which versions, at what price.
+package subscription
+
+import (
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+
+	"skillyard/internal/fault"
+	"skillyard/internal/money"
+	"skillyard/internal/text"
+)
+
+// Status is where a subscription stands.
+type Status string
+
+// Active and Pending are open; the rest are closed for good.
+const (
+	Active    Status = "active"
+	Pending   Status = "pending"
+	Declined  Status = "declined"
+	Cancelled Status = "cancelled"
+	Revoked   Status = "revoked"
+)
+
+// PriceNotice is how long an agreed price outlasts the release of a higher one.
+const PriceNotice = 30 * 24 * time.Hour
+
+// Subscription lets a team call one skill.
+type Subscription struct {
+	ID           int64
+	TeamID       int64
+	SkillID      int64
+	VersionRange string
+	Status       Status
+	Reason       string
+	// Price is the one that the team agreed to.
+	Price     money.Price `gorm:"embedded;embeddedPrefix:price_"`
+	CreatedAt time.Time
+	UpdatedAt time.Time `gorm:"autoUpdateTime:false"`
+}
+
+// Open reports whether the subscription is active or may become so.
+func (s Subscription) Open() bool { return s.Status == Active || s.Status == Pending }
+
+// PriceOf gives what the team pays for a version that lists one price and was released at that
+// time (nil if it has not been). A lower price applies at once, a higher one after the notice.
+func (s Subscription) PriceOf(listed money.Price, releasedAt *time.Time, now time.Time) money.Price {
+	if !listed.Exceeds(s.Price) {
+		return listed
+	}
+	if releasedAt == nil || now.Sub(*releasedAt) < PriceNotice || now.Sub(s.CreatedAt) < PriceNotice {
+		return s.Price
+	}
+	return listed
+}
+
+// ParseRange reads a range of versions such as "1.x", "~1.2" or ">=1.2.0 <2".
+func ParseRange(field, value string) (*semver.Constraints, error) {
+	value, err := text.Required(field, value, 100)
+	if err != nil {
+		return nil, err
+	}
+	constraints, err := semver.NewConstraint(value)
+	if err != nil {
+		return nil, fault.Field(field, "%q is not a version or a range such as 1.2.0, 1.x, ~1.2 or >=1.2.0 <2.", value)
+	}
+	return constraints, nil
+}
