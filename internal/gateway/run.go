@@ -17,7 +17,7 @@ import (
 func (g *Gateway) run(ctx context.Context, c *call) error {
 	runner, ok := g.runners[c.target.Manifest.Kind]
 	if !ok {
-		c.end(NotSent, fault.New(fault.Unavailable, "This server cannot run %s skills.", c.target.Manifest.Kind))
+		c.end(NotSent, NoRunner(c.target.Manifest.Kind))
 		return nil
 	}
 	began := time.Now()

@@ -17,6 +17,11 @@ type Runner interface {
 	Run(ctx context.Context, attempt Attempt) Reply
 }
 
+// NoRunner is the error for a kind of skill that no runner takes.
+func NoRunner(kind manifest.Kind) *fault.Error {
+	return fault.New(fault.Unavailable, "This server cannot run skills of the kind %s.", kind)
+}
+
 // Program is what a runner needs to know of a version.
 type Program struct {
 	Manifest *manifest.Manifest

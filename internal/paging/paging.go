@@ -50,6 +50,13 @@ func BadCursor() error {
 	return fault.Field("cursor", "The cursor is not one that this list gave out. Start again without it.")
 }
 
+// Slice makes a page from a whole list. Its cursor is an offset.
+func Slice[T any](r Request, all []T) (Page[T], error) {
+	offset, err := r.Number()
+	rest := all[min(offset, int64(len(all))):]
+	return Cut(r, rest, func(T) string { return strconv.FormatInt(offset+int64(r.Size()), 10) }), err
+}
+
 // Cut makes a page from rows fetched with a limit of Size()+1.
 func Cut[T any](r Request, rows []T, cursor func(T) string) Page[T] {
 	if len(rows) <= r.Size() {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -74,10 +73,6 @@ func (s *Service) Search(ctx context.Context, actor authz.Actor, q Search, page 
 	if !ok {
 		return found, fault.Field("sort", "The sort order is one of %s.", strings.Join(slices.Sorted(maps.Keys(orders)), ", "))
 	}
-	offset, err := page.Number()
-	if err != nil {
-		return found, err
-	}
 	matches, err := s.matches(ctx, q)
 	if err != nil {
 		return found, err
@@ -86,11 +81,12 @@ func (s *Service) Search(ctx context.Context, actor authz.Actor, q Search, page 
 	found.Total = len(matches)
 	found.Categories = facets(matches, func(c *Card) string { return c.Category })
 	found.Teams = facets(matches, func(c *Card) string { return c.Team })
-	matches = matches[min(offset, int64(len(matches))):]
-	if len(matches) > page.Size() {
-		matches, found.Next = matches[:page.Size()], strconv.FormatInt(offset+int64(page.Size()), 10)
+	shown, err := paging.Slice(page, matches)
+	if err != nil {
+		return found, err
 	}
-	found.Items, err = s.withSubscribers(ctx, matches)
+	found.Next = shown.Next
+	found.Items, err = s.withSubscribers(ctx, shown.Items)
 	return found, err
 }
 

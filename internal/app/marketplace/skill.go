@@ -27,6 +27,13 @@ type Skill struct {
 	Subscriptions []query.Subscription
 }
 
+// Card is the shown version in brief.
+func (s Skill) Card() Card {
+	card := cardOf(query.CurrentSkill{ID: s.ID, TeamID: s.TeamID, Team: s.Team.Slug, TeamName: s.Team.Name, Manifest: s.Shown.Manifest, UpdatedAt: s.UpdatedAt})
+	card.Subscribers = s.Subscribers
+	return *card
+}
+
 // Skill reads a skill at one version, or at its current one if version is "".
 func (s *Service) Skill(ctx context.Context, actor authz.Actor, name, version string) (skill Skill, err error) {
 	if err := s.Authorize(actor, authz.ReadCatalog, authz.Org()); err != nil {

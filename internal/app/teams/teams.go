@@ -8,6 +8,7 @@ import (
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 	"skillyard/internal/identity"
+	"skillyard/internal/ledger"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
 )
@@ -26,6 +27,9 @@ func (s *Service) Create(ctx context.Context, actor authz.Actor, slug, name stri
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
 		team = identity.Team{Slug: slug, Name: name, CreatedAt: ch.Now}
 		if err := identity.CreateTeam(ch.Tx, &team); err != nil {
+			return err
+		}
+		if err := ledger.OpenAccounts(ch.Tx, team.ID); err != nil {
 			return err
 		}
 		return ch.Audit(audit.Event{Action: "team.create", TeamID: team.ID, Target: team.Slug, After: audit.Fields{"name": team.Name}})

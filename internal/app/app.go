@@ -1,0 +1,78 @@
+// Package app puts the use cases together. Each area is a package of its own below this one;
+// only they authorise, open a transaction, or change two domains.
+package app
+
+import (
+	"log/slog"
+
+	"skillyard/internal/app/accounts"
+	"skillyard/internal/app/core"
+	"skillyard/internal/app/invoking"
+	"skillyard/internal/app/marketplace"
+	"skillyard/internal/app/metering"
+	"skillyard/internal/app/publishing"
+	"skillyard/internal/app/teams"
+	"skillyard/internal/authz"
+	"skillyard/internal/clock"
+	"skillyard/internal/db"
+	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+	"skillyard/internal/sandbox"
+	"skillyard/internal/vault"
+)
+
+// Deps is what the use cases stand on.
+type Deps struct {
+	DB    *db.DB
+	Clock clock.Clock
+	Log   *slog.Logger
+	// ResultKeys seal the results that are kept for replay. Every replica can open them.
+	ResultKeys     *vault.Keyring
+	Sandbox        *sandbox.Sandbox
+	Runners        map[manifest.Kind]gateway.Runner
+	MaxBundleBytes int64
+}
+
+// App is every use case, by area.
+type App struct {
+	*core.Core
+	Sandbox *sandbox.Sandbox
+
+	Accounts    *accounts.Service
+	Teams       *teams.Service
+	Publishing  *publishing.Service
+	Marketplace *marketplace.Service
+	Invoking    *invoking.Service
+	Meter       *metering.Meter
+}
+
+// New builds the use cases. Close them before the database.
+func New(deps Deps) (*App, error) {
+	policy, err := authz.Load()
+	if err != nil {
+		return nil, err
+	}
+	c := &core.Core{DB: deps.DB, Clock: deps.Clock, Policy: policy, Log: deps.Log}
+	meter := metering.New(deps.DB, deps.Clock, deps.ResultKeys, deps.Log)
+	return &App{
+		Core: c, Sandbox: deps.Sandbox, Meter: meter,
+		Accounts:    accounts.New(c),
+		Teams:       teams.New(c),
+		Publishing:  publishing.New(c, publishing.Config{MaxBundleBytes: deps.MaxBundleBytes, CannotRun: deps.cannotRun}),
+		Marketplace: marketplace.New(c),
+		Invoking:    invoking.New(c, gateway.New(meter, deps.Runners, deps.Clock)),
+	}, nil
+}
+
+// Close waits for the settlements that are on their way.
+func (a *App) Close() { a.Meter.Close() }
+
+func (deps Deps) cannotRun(m *manifest.Manifest) error {
+	if _, ok := deps.Runners[m.Kind]; !ok {
+		return gateway.NoRunner(m.Kind)
+	}
+	if m.Kind == manifest.Python {
+		return deps.Sandbox.Err()
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+// Package config declares the server's settings. Each is a flag and a SKILLYARD_ variable.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+const minAdminToken = 32
+
+// Server is the settings of `skillyard serve`.
+type Server struct {
+	Listen      string `default:"127.0.0.1:8080" help:"Address to listen on."`
+	Data        string `default:"skillyard-data" type:"path" help:"Folder for the private database and the server's key."`
+	DatabaseURL string `name:"database-url" placeholder:"URL" help:"PostgreSQL to use instead of a private cluster."`
+	PublicURL   string `name:"public-url" placeholder:"URL" help:"Address at which people reach the server, if a proxy is in front."`
+	AdminToken  string `placeholder:"TOKEN" help:"An administrator's API token (32 characters or more), for an unattended install."`
+	Demo        bool   `help:"Load the demo organisation into an empty database."`
+
+	Currency    string `placeholder:"USD" help:"ISO 4217 code of all amounts. Fixed once money has moved."`
+	BillingZone string `placeholder:"UTC" help:"Time zone in which months turn. Fixed once money has moved."`
+
+	AllowEgress []string `placeholder:"CIDR|HOST" help:"Loopback or private destinations that skills may reach."`
+	Sandbox     string   `default:"on" enum:"on,off" help:"With off, skills' code runs with the server's own rights."`
+	Python      string   `placeholder:"PATH" help:"Python interpreter for skills, if not the system's."`
+	SecretKey   []string `placeholder:"BASE64" help:"32-byte keys for stored data, the same on each replica. The first encrypts; all decrypt."`
+
+	MaxCallSize   Size          `default:"16MiB" help:"Largest request to a skill, and largest answer."`
+	MaxBundleSize Size          `default:"50MiB" help:"Largest upload of a skill."`
+	StopTimeout   time.Duration `default:"60s" help:"How long a stop waits for running calls."`
+
+	LogFormat string `default:"text" enum:"text,json" help:"Form of the log on standard error: text or json."`
+	LogLevel  string `default:"info" enum:"debug,info,warn,error" help:"Least level that is logged. At debug, every request is."`
+}
+
+// Validate refuses settings that cannot work.
+func (s *Server) Validate() error {
+	if s.AdminToken != "" && (len([]rune(s.AdminToken)) < minAdminToken || strings.ContainsAny(s.AdminToken, " \t\r\n")) {
+		return fmt.Errorf("--admin-token needs %d characters or more, and no spaces; `openssl rand -hex 32` makes one", minAdminToken)
+	}
+	if s.PublicURL != "" {
+		s.PublicURL = strings.TrimSuffix(s.PublicURL, "/")
+		if u, err := url.Parse(s.PublicURL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.Path != "" {
+			return errors.New("--public-url is a scheme and a host with no path, such as https://skills.example.com")
+		}
+	}
+	return nil
+}
+
+// Size is a number of bytes, written as "16MiB" or "1000".
+type Size int64
+
+const maxSize = 1 << 30
+
+// UnmarshalText reads a size.
+func (s *Size) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	if err != nil || n == 0 || n > maxSize {
+		return fmt.Errorf("%q is not a size between 1 byte and 1GiB, such as 16MiB", text)
+	}
+	*s = Size(n)
+	return nil
+}

@@ -1,0 +1,35 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+)
+
+// prepare makes the installation ready for its first request, and returns what to tell the operator.
+func (s *Server) prepare(ctx context.Context) (string, error) {
+	var welcome strings.Builder
+	address := cmp.Or(s.settings.PublicURL, s.URL)
+	fmt.Fprintf(&welcome, "\nSkillyard is at %s\n", address)
+
+	if s.settings.AdminToken != "" {
+		if err := s.App.Accounts.InstallAdminToken(ctx, s.settings.AdminToken); err != nil {
+			return "", err
+		}
+	}
+	token, err := s.App.Accounts.NewSetUpLink(ctx)
+	if err != nil {
+		return "", err
+	}
+	if token != "" {
+		fmt.Fprintf(&welcome, "\nMake the first administrator with this one-time link:\n\n  %s/setup/%s\n", address, token)
+	}
+
+	if err := s.App.Sandbox.Err(); err != nil {
+		fmt.Fprintf(&welcome, "\nPython skills are refused. %v\n", err)
+	} else if s.App.Sandbox.Off() {
+		welcome.WriteString("\nThe sandbox is off: skills' code runs with this server's own rights.\n")
+	}
+	return welcome.String() + "\n", nil
+}

@@ -1,0 +1,120 @@
+// Package server starts and stops a whole Skillyard: database, use cases, jobs and HTTP.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"skillyard/internal/app"
+	"skillyard/internal/clock"
+	"skillyard/internal/config"
+	"skillyard/web"
+)
+
+const (
+	readHeaderTimeout = 10 * time.Second
+	idleTimeout       = 2 * time.Minute
+)
+
+// Options is what a server takes from its surroundings.
+type Options struct {
+	Log   *slog.Logger
+	Clock clock.Clock
+	// Out gets what the operator must read: the address and how to sign in.
+	Out io.Writer
+}
+
+// Server is a running Skillyard.
+type Server struct {
+	App *app.App
+	// URL is where it listens.
+	URL string
+	// Failed gets an error if it stops listening by itself.
+	Failed <-chan error
+
+	settings config.Server
+	Options
+	// undo stops what was started, last first.
+	undo []func()
+	once sync.Once
+}
+
+// Start returns once the server answers requests.
+func Start(ctx context.Context, settings config.Server, options Options) (*Server, error) {
+	s := &Server{settings: settings, Options: options}
+	if err := s.start(ctx); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Stop takes no more requests, lets running calls finish, and ends everything else.
+func (s *Server) Stop() {
+	s.once.Do(func() {
+		for _, undo := range slices.Backward(s.undo) {
+			undo()
+		}
+	})
+}
+
+func (s *Server) onStop(undo func()) { s.undo = append(s.undo, undo) }
+
+func (s *Server) start(ctx context.Context) error {
+	// First, so that a port in use fails before anything slow.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	s.onStop(func() { _ = listener.Close() })
+	s.URL = "http://" + listener.Addr().String()
+
+	deps, err := s.openDeps(ctx)
+	if err != nil {
+		return err
+	}
+	if s.App, err = app.New(deps); err != nil {
+		return err
+	}
+	s.onStop(s.App.Close)
+	welcome, err := s.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err = io.WriteString(s.Out, welcome); err != nil {
+		return err
+	}
+	s.serve(listener)
+	return nil
+}
+
+func (s *Server) serve(listener net.Listener) {
+	httpServer := &http.Server{
+		Handler: web.New(s.App, s.settings), ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout,
+		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	s.Failed = failed
+	go func() {
+		if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			failed <- err
+		}
+	}()
+	s.Log.Info("listening", "url", s.URL)
+	s.onStop(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), s.settings.StopTimeout)
+		defer cancel()
+		if err := httpServer.Shutdown(ctx); err != nil {
+			s.Log.Warn("some requests were still running at --stop-timeout; their holds will be released")
+			_ = httpServer.Close()
+		}
+	})
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/text"
+)
+
+// InvokeRequest is a call to a skill.
+type InvokeRequest struct {
+	Input     json.RawMessage `json:"input,omitempty" doc:"An object that fits the skill's input schema."`
+	Version   string          `json:"version,omitempty" doc:"A version or a range, within the subscription's."`
+	Team      string          `json:"team,omitempty" doc:"Who pays, for a person with several subscribed teams."`
+	Async     bool            `json:"async,omitempty" hidden:"true"`
+	Task      string          `json:"task,omitempty" doc:"The words that led to this call."`
+	UserID    string          `json:"user_id,omitempty" doc:"The end user. Skills see only a hash."`
+	Purpose   string          `json:"purpose,omitempty"`
+	ConsentID string          `json:"consent_id,omitempty"`
+}
+
+const (
+	headerIdempotencyKey = "Idempotency-Key"
+	headerReplayed       = "Idempotent-Replayed"
+)
+
+func (a *API) mountInvoke() {
+	direct[InvokeRequest, Result](a, op{"invoke", http.MethodPost, "/skills/{name}/invoke", http.StatusOK, "Calls", "Call a skill"}, echo.MIMEApplicationJSON, a.invoke,
+		&huma.Param{Name: headerIdempotencyKey, In: "header", Schema: &huma.Schema{Type: huma.TypeString}, Description: "For 24 hours, the same key gets the first answer and no second charge."})
+}
+
+func (a *API) invoke(c echo.Context, actor authz.Actor) error {
+	r := c.Request()
+	in, err := readInvoke(c, int64(a.settings.MaxCallSize))
+	if err != nil {
+		return err
+	}
+	if in.Async {
+		return fault.Field("async", "This server answers every call in its request. Leave async out.")
+	}
+	result, err := a.app.Invoking.Invoke(r.Context(), actor, in.Team, c.Param("name"), gateway.Request{
+		Version: in.Version, Input: in.Input, IdempotencyKey: r.Header.Get(headerIdempotencyKey),
+		Task: in.Task, EndUser: in.UserID, Purpose: in.Purpose, ConsentID: in.ConsentID,
+	})
+	if err != nil {
+		return err
+	}
+	if result.Replayed {
+		c.Response().Header().Set(headerReplayed, "true")
+	}
+	if result.Err != nil {
+		p := problemOf(result.Err)
+		p.Metadata = new(metadataOf(result))
+		return writeProblem(c, p)
+	}
+	return writeJSON(c, http.StatusOK, Result{Status: "success", Data: result.Data, Metadata: metadataOf(result)})
+}
+
+func readInvoke(c echo.Context, limit int64) (in InvokeRequest, err error) {
+	r := c.Request()
+	if r.ContentLength > limit {
+		return in, fault.TooBig("The request", limit)
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, r.Body, limit))
+	if _, tooBig := errors.AsType[*http.MaxBytesError](err); tooBig {
+		return in, err
+	} else if err != nil {
+		return in, fault.New(fault.InvalidRequest, "The request's body was cut off.")
+	}
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark))
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	// Parameters put beside input by mistake must not run the skill with none.
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&in); err == nil && decoder.InputOffset() < int64(len(body)) {
+		err = errors.New("there is more after the first value")
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return in, fault.Field(wrong.Field, "The field %s must be a %s.", wrong.Field, wrong.Type)
+	}
+	if err != nil {
+		return in, fault.New(fault.InvalidRequest, `The body must be JSON such as {"input": {…}}: %s.`, text.Clip(err.Error(), 200))
+	}
+	return in, nil
+}

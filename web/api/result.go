@@ -1,0 +1,44 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"skillyard/internal/gateway"
+)
+
+// Result is a skill's answer.
+type Result struct {
+	Status   string          `json:"status" enum:"success"`
+	Data     json.RawMessage `json:"data"`
+	Metadata Metadata        `json:"metadata"`
+}
+
+// Metadata says which call this was and what it cost.
+type Metadata struct {
+	CallID     string    `json:"call_id"`
+	TraceID    string    `json:"trace_id"`
+	Skill      string    `json:"skill"`
+	Version    string    `json:"version"`
+	DurationMS float64   `json:"duration_ms"`
+	Units      int64     `json:"units"`
+	Cost       string    `json:"cost"`
+	Cached     bool      `json:"cached"`
+	Audit      CallAudit `json:"audit"`
+}
+
+// CallAudit says who called, for whom, and by which rule.
+type CallAudit struct {
+	CallerID     string    `json:"caller_id"`
+	InvokedBy    string    `json:"invoked_by"`
+	AuthorizedBy string    `json:"authorized_by"`
+	Timestamp    time.Time `json:"timestamp"`
+}
+
+func metadataOf(r *gateway.Result) Metadata {
+	return Metadata{
+		CallID: r.CallID.String(), TraceID: r.TraceID, Skill: r.Skill, Version: r.Version,
+		DurationMS: float64(r.Duration.Microseconds()) / 1000, Units: r.Units, Cost: r.Cost.String(),
+		Audit: CallAudit{CallerID: r.CallerID, InvokedBy: r.InvokedBy, AuthorizedBy: r.AuthorizedBy, Timestamp: r.StartedAt.UTC()},
+	}
+}

@@ -1,0 +1,114 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"skillyard/internal/app/marketplace"
+	"skillyard/internal/authz"
+	"skillyard/internal/catalog"
+	"skillyard/internal/manifest"
+	"skillyard/internal/money"
+)
+
+// Skill is a skill in brief.
+type Skill struct {
+	Name        string        `json:"name"`
+	Title       string        `json:"title,omitempty"`
+	Version     string        `json:"version"`
+	Description string        `json:"description"`
+	Team        string        `json:"team"`
+	Category    string        `json:"category"`
+	Tags        []string      `json:"tags" nullable:"false"`
+	Kind        manifest.Kind `json:"kind"`
+	Rating      *float64      `json:"rating" doc:"The mean of its reviews; null if it has none."`
+	Price       string        `json:"price" doc:"For one unit."`
+	Unit        string        `json:"unit"`
+	MaxUnits    int64         `json:"max_units"`
+	Subscribers int           `json:"subscribers"`
+	UpdatedAt   time.Time     `json:"updated_at"`
+}
+
+// SkillDetail is a skill in full.
+type SkillDetail struct {
+	Skill
+	Owner        string          `json:"owner"`
+	Readme       string          `json:"readme"`
+	InputSchema  json.RawMessage `json:"input_schema"`
+	OutputSchema json.RawMessage `json:"output_schema"`
+	Versions     []Version       `json:"versions" nullable:"false" doc:"Highest first."`
+}
+
+// Version is one version of a skill.
+type Version struct {
+	Version   string          `json:"version"`
+	Status    catalog.Status  `json:"status"`
+	Rollout   catalog.Rollout `json:"rollout" enum:"waiting,canary,released,withdrawn"`
+	Percent   int             `json:"percent" doc:"Its share of its major's calls."`
+	Price     string          `json:"price"`
+	Digest    string          `json:"digest"`
+	CreatedAt time.Time       `json:"created_at"`
+}
+
+func (a *API) mountSkills() {
+	const tag = "Catalogue"
+	route(a, op{"list-skills", http.MethodGet, "/skills", 0, tag, "Search the catalogue"}, a.listSkills)
+	route(a, op{"get-skill", http.MethodGet, "/skills/{name}", 0, tag, "Read a skill"}, a.getSkill)
+}
+
+type listSkillsInput struct {
+	Paged
+	Q        string `query:"q" doc:"A few words, or a whole sentence."`
+	Category string `query:"category"`
+	Tag      string `query:"tag"`
+	Team     string `query:"team"`
+	Sort     string `query:"sort" doc:"relevance, updated or price."`
+}
+
+func (a *API) listSkills(ctx context.Context, actor authz.Actor, in *listSkillsInput) (List[Skill], error) {
+	found, err := a.app.Marketplace.Search(ctx, actor, marketplace.Search{Words: in.Q, Category: in.Category, Tag: in.Tag, Team: in.Team, Sort: in.Sort}, in.page())
+	return listOf(found.Page, skillOf), err
+}
+
+type getSkillInput struct {
+	SkillPath
+	Version string `query:"version" doc:"The current one unless given."`
+}
+
+func (a *API) getSkill(ctx context.Context, actor authz.Actor, in *getSkillInput) (SkillDetail, error) {
+	skill, err := a.app.Marketplace.Skill(ctx, actor, in.Name, in.Version)
+	if err != nil {
+		return SkillDetail{}, err
+	}
+	m := skill.Shown.Manifest
+	return SkillDetail{
+		Skill: skillOf(skill.Card()), Owner: skill.OwnerEmail, Readme: skill.Readme,
+		InputSchema: m.InputSchema, OutputSchema: m.OutputSchema, Versions: versionsOf(skill.Listing),
+	}, nil
+}
+
+func skillOf(c marketplace.Card) Skill {
+	return Skill{
+		Name: c.Name, Title: c.Title, Version: c.Version, Description: c.Description, Team: c.Team, Category: c.Category,
+		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
+		Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
+	}
+}
+
+func unitOf(price money.Price) string {
+	if price.Unit == "" {
+		return money.PerCall
+	}
+	return price.Unit
+}
+
+func versionsOf(listing *catalog.Listing) []Version {
+	return each(listing.Versions, func(v *catalog.Version) Version {
+		return Version{
+			Version: v.Version, Status: v.Status, Rollout: v.Rollout, Percent: listing.Share(v),
+			Price: v.Manifest.Price.Each.String(), Digest: v.BundleDigest, CreatedAt: v.CreatedAt,
+		}
+	})
+}

@@ -1,0 +1,53 @@
+// Package web serves the portal, and mounts the API beside it.
+package web
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"skillyard/internal/app"
+	"skillyard/internal/config"
+	"skillyard/web/api"
+)
+
+const readyTimeout = 2 * time.Second
+
+// New returns the handler of everything that the server answers.
+func New(a *app.App, settings config.Server) http.Handler {
+	e := echo.New()
+	e.Use(logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams)
+	routes := api.Mount(e, a, settings)
+	e.HTTPErrorHandler = routes.WriteError
+
+	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET("/readyz", func(c echo.Context) error {
+		ctx, cancel := context.WithTimeout(c.Request().Context(), readyTimeout)
+		defer cancel()
+		if err := a.DB.Pool.Ping(ctx); err != nil {
+			return c.String(http.StatusServiceUnavailable, "the database is not answering\n")
+		}
+		return c.String(http.StatusOK, "ok\n")
+	})
+	return e
+}
+
+// unescapeParams finishes what the router leaves undone when a path has escapes such as %40.
+func unescapeParams(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if c.Request().URL.RawPath != "" {
+			values := c.ParamValues()
+			for i, value := range values {
+				if plain, err := url.PathUnescape(value); err == nil && strings.Contains(value, "%") {
+					values[i] = plain
+				}
+			}
+		}
+		return next(c)
+	}
+}
