@@ -33,7 +33,9 @@ func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
 	maxOutput := int64(s.settings.MaxCallSize)
 	pythonRunner := python.New(deps.Sandbox, python.Config{MaxOutputBytes: maxOutput})
 	s.onStop(pythonRunner.Close)
-	deps.Runners = map[manifest.Kind]gateway.Runner{manifest.Python: pythonRunner, manifest.HTTP: httpskill.New(guard, maxOutput)}
+	httpRunner := httpskill.New(guard, maxOutput)
+	s.onStop(httpRunner.Close)
+	deps.Runners = map[manifest.Kind]gateway.Runner{manifest.Python: pythonRunner, manifest.HTTP: httpRunner}
 	return deps, nil
 }
 
