@@ -52,7 +52,7 @@ def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
         channel.send(VERDICT, encode(verdict))
         if data:
             channel.send(DATA, data)
-    os._exit(verdict.get("exit_code", 0))
+    os._exit(verdict.get("exit_code", 0))  # For a forked process, whose parent may be waiting.
 
 
 def attempt(skill: Skill, channel: Channel, bounds: dict[str, int]) -> tuple[dict[str, Any], bytes]:
@@ -65,21 +65,26 @@ def attempt(skill: Skill, channel: Channel, bounds: dict[str, int]) -> tuple[dic
     except Broken as broken:
         return failure(str(broken))
     except SystemExit as stop:
-        code = repr(stop.code or 0)
-        verdict, _ = failure(f"The skill exited with status {code} before it returned a result.")
-        return {**verdict, "exit_code": stop.code & 0xFF if isinstance(stop.code, int) else int(bool(stop.code))}, b""
+        if stop.code is None or isinstance(stop.code, int):
+            status = (stop.code or 0) & 0xFF
+            return failure(f"The skill exited with status {status} before it returned a result.", status)
+        return failure(f"The skill exited before it returned a result: {stop.code}")
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)  # Frees memory, in case the skill used it all.
         log_traceback(error)
         return failure(f"The skill raised {describe(error)}. {limits.reached(error, bounds)}".strip())
 
 
-def failure(message: str) -> tuple[dict[str, Any], bytes]:
-    return {"outcome": "failed", "message": message[:MAX_TEXT], "exit_code": 1}, b""
+def failure(message: str, exit_code: int = 1) -> tuple[dict[str, Any], bytes]:
+    return {"outcome": "failed", "message": message[:MAX_TEXT], "exit_code": exit_code}, b""
 
 
 def describe(error: BaseException) -> str:
-    name, message = type(error).__name__, str(error)[:MAX_TEXT // 2].rstrip(". \n")
+    name = type(error).__name__
+    try:
+        message = str(error)[:MAX_TEXT // 2].rstrip(". \n")
+    except Exception:
+        return name
     return f"{name}: {message}" if message else name
 
 

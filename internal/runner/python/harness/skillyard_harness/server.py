@@ -6,7 +6,7 @@ import resource
 import select
 import signal
 import socket
-from typing import NoReturn, Optional
+from typing import NoReturn
 
 from . import call
 from .fence import Fence, Processes
@@ -23,7 +23,7 @@ class Running:
         self.processes = processes
         self.lifeline = lifeline
         self.unreaped = set(processes.pids)
-        self.exit_code: Optional[int] = None
+        self.exit_code = 0
 
 
 class Server:
@@ -120,7 +120,7 @@ class Server:
     def report(self, running: Running) -> None:
         del self.by_lifeline[running.lifeline]
         try:
-            os.write(running.lifeline, b"%d" % running.exit_code if running.exit_code else b"0")
+            os.write(running.lifeline, b"%d" % running.exit_code)
         except OSError:
             pass  # The gateway has stopped waiting.
         os.close(running.lifeline)
