@@ -22,6 +22,7 @@ type call struct {
 	line      *line
 	setup     setup
 	maxOutput int64
+	confined  bool
 
 	// sent is set once the skill may have its input.
 	sent bool
@@ -43,8 +44,8 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, e
 	}
 	exitCode, exitErr := c.line.exitCode()
 	c.orphaned = errors.Is(exitErr, io.EOF)
-	if ctx.Err() == nil {
-		// Without namespaces, a process that left its group may still hold the pipe.
+	if !c.confined {
+		// Without a sandbox, a process that left its group may still hold the pipe.
 		_ = c.line.output.SetReadDeadline(time.Now().Add(grace / 4))
 	}
 	output := <-printed

@@ -62,6 +62,15 @@ func TestExecuteWithSiblingsAndData(t *testing.T) {
 	requireData(t, `[{"k":1},"shadows the standard library",2,"é"]`, reply)
 }
 
+func TestTheBundleCannotReplaceWhatTheParentImports(t *testing.T) {
+	planted := []byte("raise SystemExit('imported')")
+	files := bundle.Files{"main.py": []byte("def run(): return 1")}
+	for _, name := range []string{"ctypes", "json", "socket", "struct", "skillyard", "sitecustomize"} {
+		files[name+".py"] = planted
+	}
+	requireData(t, `1`, run(newRunner(t, confined(), Config{}), program(skill("").Manifest.Entry, files), `{}`))
+}
+
 func TestRefusals(t *testing.T) {
 	runner := newRunner(t, confined(), Config{})
 	const raise = "def run(): raise SkillRefusal('NO', 'Not today.')"

@@ -24,6 +24,8 @@ type forkServer struct {
 	process *sandbox.Process
 	control *net.UnixConn
 	stopped atomic.Bool
+	// spare holds a process forked ahead of time, so that the next call need not wait for one.
+	spare chan *line
 	// gone is closed once either side has closed the control socket.
 	gone chan struct{}
 }
@@ -44,7 +46,7 @@ func startForkServer(sb *sandbox.Sandbox, skill string, spec sandbox.Spec) (*for
 		return nil, errors.Join(err, conn.Close())
 	}
 	control, _ := conn.(*net.UnixConn)
-	server := &forkServer{process: process, control: control, gone: make(chan struct{})}
+	server := &forkServer{process: process, control: control, spare: make(chan *line, 1), gone: make(chan struct{})}
 	go func() {
 		_, _ = control.Read(make([]byte, 1)) // The process never writes, so this ends with it.
 		close(server.gone)
@@ -53,7 +55,34 @@ func startForkServer(sb *sandbox.Sandbox, skill string, spec sandbox.Spec) (*for
 	return server, nil
 }
 
-// fork begins a call. Its caller keeps others from doing so at the same time.
+// take finds a process for a call. Only one goroutine at a time may use take and forkSpare.
+func (s *forkServer) take(ctx context.Context) (*line, error) {
+	select {
+	case line := <-s.spare:
+		return line, nil
+	default:
+		return s.fork(ctx)
+	}
+}
+
+// forkSpare follows take. If it fails, the next call forks for itself and reports the trouble.
+func (s *forkServer) forkSpare(ctx context.Context) {
+	if line, err := s.fork(ctx); err == nil {
+		s.spare <- line
+	}
+	if s.stopped.Load() {
+		s.dropSpare()
+	}
+}
+
+func (s *forkServer) dropSpare() {
+	select {
+	case line := <-s.spare:
+		line.close()
+	default:
+	}
+}
+
 func (s *forkServer) fork(ctx context.Context) (*line, error) {
 	line, far, err := newLine()
 	if err != nil {
@@ -93,6 +122,7 @@ func (s *forkServer) hungUp(ctx context.Context) bool {
 func (s *forkServer) stop() {
 	s.stopped.Store(true)
 	_ = s.control.Close()
+	s.dropSpare()
 	s.process.Stop(grace)
 }
 

@@ -55,9 +55,13 @@ func run(runner *Runner, program *gateway.Program, input string) gateway.Reply {
 }
 
 func runUntil(ctx context.Context, runner *Runner, program *gateway.Program, input string) gateway.Reply {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	bounded, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return runner.Run(ctx, gateway.Attempt{Program: program, TraceID: "trace-1", UserHash: "user-1", Input: json.RawMessage(input)})
+	reply := runner.Run(bounded, gateway.Attempt{Program: program, TraceID: "trace-1", UserHash: "user-1", Input: json.RawMessage(input)})
+	if bounded.Err() != nil && ctx.Err() == nil {
+		return gateway.Reply{Err: fault.New(fault.Internal, "The runner hung.")}
+	}
+	return reply
 }
 
 func requireData(t testing.TB, want string, reply gateway.Reply) {

@@ -33,7 +33,10 @@ func (i *interpreter) connect(ctx context.Context, program *gateway.Program) (*l
 	if err := i.warm(ctx, program); err != nil {
 		return nil, nil, err
 	}
-	line, err := i.server.fork(ctx)
+	line, err := i.server.take(ctx)
+	if err == nil && i.launcher.shares() {
+		i.server.forkSpare(ctx)
+	}
 	return line, i.server, err
 }
 

@@ -93,12 +93,13 @@ def run(secret=None):
         open("/dev/shm/left-too", "w").close()
         hold()
         return sorted(os.listdir(tempfile.gettempdir()))
-    if os.getuid() != 0 and not os.path.exists("/proc"):
-        for pid in (-1, *range(1, 200)):
-            for number in (signal.SIGINT, signal.SIGCHLD, signal.SIGSTOP, signal.SIGKILL):
-                try:
-                    if pid != os.getpid(): os.kill(pid, number)
-                except ProcessLookupError: pass
+    assert os.getpid() == 2, "signals are sent only inside a namespace of the call's own"
+    for pid in (1, *range(3, 200)):
+        for number in (signal.SIGINT, signal.SIGCHLD, signal.SIGSTOP, signal.SIGKILL):
+            try: os.kill(pid, number)
+            except ProcessLookupError: pass
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.kill(0, signal.SIGTERM)
     return [seen, hasattr(json, "left"), "LEFT" in os.environ, os.listdir("/tmp")]
 `)
 		finish := s.start(t.Context(), runner, `{"secret":"s"}`)

@@ -42,7 +42,9 @@ func (l *launcher) start(bundleDir string, skill *manifest.Manifest) (*forkServe
 		function = "execute"
 	}
 	settings, err := json.Marshal(map[string]any{
-		"namespaces": l.sandbox.Nests(),
+		"namespaces":    l.sandbox.Nests(),
+		"single_use":    !l.shares(),
+		"scratch_bytes": sandbox.ScratchBytes,
 		"skill": map[string]any{
 			"root":       l.sandbox.Path(code),
 			"file":       skill.Entry.File,

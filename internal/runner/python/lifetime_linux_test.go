@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 	"skillyard/internal/sandbox"
 )
 
-// daemon leaves behind a process that has shed its parent and its session, and that ignores SIGUSR1.
+// daemon leaves behind a process that has shed its parent and its session.
 const daemon = `
 def run():
     if os.fork() == 0:
@@ -44,6 +45,10 @@ func TestNothingOutlivesItsCall(t *testing.T) {
 		reply := finish()
 		require.Equal(t, gateway.Unknown, reply.Outcome)
 		require.Equal(t, fault.Timeout, reply.Err.Code)
+
+		crash := newTagged(strings.Replace(daemon, "hold()", "os.wait(); os._exit(5)", 1))
+		requireFailure(t, "status 5", run(runner, crash.Program, `{}`))
+		require.Empty(t, crash.processes("daemon"))
 	})
 }
 
@@ -112,7 +117,7 @@ func TestADeadInterpreterIsReplaced(t *testing.T) {
 	s.await(t, "held", 1)
 	killInterpreter()
 	s.await(t, "held", 0)
-	require.NotEqual(t, gateway.Succeeded, finish().Outcome)
+	require.True(t, finish().Outcome.Unhealthy())
 	requireData(t, `1`, run(runner, s.Program, `{}`))
 }
 

@@ -58,8 +58,9 @@ func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply
 	defer r.pool.release(interpreter)
 
 	reply, err := r.runIn(ctx, interpreter, attempt)
-	if errors.Is(err, errNotBegun) && ctx.Err() == nil {
-		// The interpreter may have died since its last call. The skill has seen nothing yet.
+	// The spare process, and then the interpreter, may turn out to have died since the last call.
+	// The skill has seen nothing yet.
+	for retries := 2; retries > 0 && errors.Is(err, errNotBegun) && ctx.Err() == nil; retries-- {
 		reply, err = r.runIn(ctx, interpreter, attempt)
 	}
 	if err != nil {
@@ -84,7 +85,7 @@ func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt ga
 	if err != nil {
 		return gateway.Reply{}, err
 	}
-	call := call{line: line, setup: setup, maxOutput: r.maxOutput}
+	call := call{line: line, setup: setup, maxOutput: r.maxOutput, confined: !r.sandbox.Off()}
 	reply, err := call.run(ctx, attempt.Input)
 	if !r.launcher.shares() || call.orphaned && server.hungUp(ctx) {
 		server.stop()

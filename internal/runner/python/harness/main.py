@@ -13,8 +13,9 @@ def main() -> None:
     from skillyard_harness.skill import Skill
 
     settings = json.loads(sys.argv[1])
-    server = Server()
-    server.serve(Skill(**settings["skill"]), Namespaces() if settings["namespaces"] else Fence())
+    server = Server(settings["single_use"])
+    fence = Namespaces(settings["scratch_bytes"]) if settings["namespaces"] else Fence()
+    server.serve(Skill(**settings["skill"]), fence)  # The skill comes last: it puts the bundle on sys.path.
 
 
 if __name__ == "__main__":

@@ -31,11 +31,13 @@ def warm_up() -> None:
 def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
     channel = Channel(fd)
     try:
+        fence.close()
         setup = json.loads(channel.receive(SETUP))
-        fence.close(setup["limits"]["scratch_bytes"])
         os.environ.update(setup["variables"])
         limits.apply(setup["limits"])
         channel.send(READY)
+    except EOFError:  # A spare that was not needed.
+        os._exit(0)
     except Exception:
         traceback.print_exc()
         os._exit(1)

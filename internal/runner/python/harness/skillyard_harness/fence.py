@@ -42,16 +42,17 @@ class Fence:
         pid = os.fork()
         return Processes(pid) if pid else None
 
-    def close(self, scratch_bytes: int) -> None:
+    def close(self) -> None:
         """The child calls this before it runs any of the skill's code."""
 
 
 class Namespaces(Fence):
     """Gives each call its own process numbers, its own /tmp and its own user namespace."""
 
-    def __init__(self) -> None:
+    def __init__(self, scratch_bytes: int) -> None:
         import ctypes
 
+        self.scratch_options = b"size=%d,nr_inodes=%d,mode=0700" % (scratch_bytes, SCRATCH_FILES)
         self.ctypes = ctypes
         self.libc = libc = ctypes.PyDLL(None, use_errno=True)
         libc.clone.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p]
@@ -96,10 +97,9 @@ class Namespaces(Fence):
         finally:
             self.libc.sigprocmask(signal.SIG_SETMASK, self.no_signals, None)
 
-    def close(self, scratch_bytes: int) -> None:
+    def close(self) -> None:
         self.libc.unshare(NEW_MOUNTS)
-        options = b"size=%d,nr_inodes=%d,mode=0700" % (scratch_bytes, SCRATCH_FILES)
-        self.libc.mount(b"tmpfs", b"/tmp", b"tmpfs", NO_SETUID | NO_DEVICES, options)
+        self.libc.mount(b"tmpfs", b"/tmp", b"tmpfs", NO_SETUID | NO_DEVICES, self.scratch_options)
         # A new user namespace has no power over the mounts, and counts its processes apart.
         # No user is mapped in it, so it cannot make further ones.
         self.libc.unshare(NEW_USERS)

@@ -27,7 +27,8 @@ ALWAYS_OURS = frozenset({"skillyard", "agent_skills_governance", "skillyard_harn
 
 def compile_file(path: str) -> CodeType:
     with open(path, "rb") as file:
-        return compile(file.read(), path, "exec", dont_inherit=True)
+        code: CodeType = compile(file.read(), path, "exec", dont_inherit=True)
+    return code
 
 
 def prepare(entry: str, folders: list[str]) -> Optional[CodeType]:

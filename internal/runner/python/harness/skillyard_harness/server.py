@@ -17,7 +17,7 @@ MAX_FDS = 4096
 
 
 class Running:
-    """A call in progress. The gateway shuts the lifeline to end it, and reads its exit code there."""
+    """A call in progress. The gateway ends it through the lifeline, and reads its exit code there."""
 
     def __init__(self, processes: Processes, lifeline: int) -> None:
         self.processes = processes
@@ -27,7 +27,8 @@ class Running:
 
 
 class Server:
-    def __init__(self) -> None:
+    def __init__(self, single_use: bool) -> None:
+        self.single_use = single_use
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         os.closerange(CONTROL_FD + 1, max(MAX_FDS, min(os.sysconf("SC_OPEN_MAX"), 1 << 20)))
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, MAX_FDS), hard))
@@ -99,7 +100,7 @@ class Server:
         os.closerange(CONTROL_FD + 1, highest + 1)
 
     def end(self, running: Running) -> None:
-        if self.by_lifeline.get(running.lifeline) is running and running.processes.kill():
+        if running.processes.kill():
             self.events.unregister(running.lifeline)
 
     def reap(self) -> None:
@@ -124,3 +125,5 @@ class Server:
         except OSError:
             pass  # The gateway has stopped waiting.
         os.close(running.lifeline)
+        if self.single_use:
+            os._exit(0)  # Ends the sandbox, and with it whatever the call left running.
