@@ -20,9 +20,9 @@ var (
 		"input_schema", "output_schema", "parameters_schema", "runtime_constraints", "execution_config",
 		"billing_metrics", "security_policy", "health_probe",
 	}
-	telltaleText = regexp.MustCompile(`(?m)^(\{|[ \t]*"|)"?(` + strings.Join(telltaleKeys, "|") + `)"?[ \t]*:`)
-	// bystanders are folders whose manifests are someone's fixtures or dependencies.
-	bystanders = []string{"tests", "testdata", "fixtures", "node_modules", "site-packages", ".github/workflows"}
+	telltaleText = regexp.MustCompile(`(?m)^([{ \t]{0,4}")?(endpoints|` + strings.Join(telltaleKeys, "|") + `)"?[ \t]*:`)
+	bystanders   = []string{"tests", "testdata", "fixtures", "node_modules", "site-packages"}
+	resources    = []string{"assets", "references", "templates", "examples", "scripts"}
 	// foreignFiles have a name, version and description for another tool.
 	foreignFiles  = []string{"package.json", "composer.json", "Chart.yaml", "pubspec.yaml", "plugin.json"}
 	versionedName = regexp.MustCompile(`^(.+)_v(\d+(?:\.\d+)+)$`)
@@ -34,8 +34,19 @@ func ownsFolder(file string) bool {
 
 func isSkillMarkdown(file string) bool { return strings.EqualFold(path.Base(file), skillMarkdown) }
 
-func isBystander(file string) bool {
-	return slices.ContainsFunc(bystanders, func(dir string) bool { return strings.Contains("/"+file, "/"+dir+"/") })
+// isBystander reports whether a file is someone's fixture, dependency or template, and so is no skill.
+func (b *repository) isBystander(file string) bool {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		name := path.Base(dir)
+		if slices.Contains(resources, name) && b.files.Has(path.Join(path.Dir(dir), skillMarkdown)) {
+			return true
+		}
+		// A skill may itself be called "tests".
+		if slices.Contains(bystanders, name) && (dir != path.Dir(file) || !isSkillMarkdown(file)) {
+			return true
+		}
+	}
+	return false
 }
 
 func isDocument(file string) bool {
@@ -48,14 +59,14 @@ func (b *repository) discover() (documents []*node) {
 	var nearMisses []*node
 	var unreadable Findings
 	for _, file := range b.paths {
-		if !isDocument(file) || isBystander(file) {
+		if !isDocument(file) || b.isBystander(file) {
 			continue
 		}
 		content := b.files[file]
 		text := decodeText(content[:min(len(content), 2*maxDocumentBytes+4)])
-		expected := ownsFolder(file) || versionedName.MatchString(stem(file)) && strings.Contains(text, "description") ||
-			strings.Contains(text, "version") && telltaleText.MatchString(text)
-		if !expected && (len(text) > maxDocumentBytes || !strings.Contains(text, "name") && !strings.Contains(text, `"id"`)) {
+		described, versioned := strings.Contains(text, "description"), strings.Contains(text, "version")
+		expected := ownsFolder(file) || described && (versionedName.MatchString(stem(file)) || versioned && telltaleText.MatchString(text))
+		if !expected && (len(text) > maxDocumentBytes || !described && !versioned || strings.HasPrefix(text, "[")) {
 			continue
 		}
 		doc, problem := b.parser.parse(file, text)
@@ -63,7 +74,7 @@ func (b *repository) discover() (documents []*node) {
 		case b.parser.exhausted():
 			b.refuse(file, "The bundle holds too much YAML and JSON to look through.", "Publish fewer skills at once, or leave out large data files.")
 			return nil
-		case problem != nil && (expected || b.hasCode(stem(file)) && strings.Contains(text, "description")):
+		case problem != nil && (expected || b.hasCode(stem(file)) && described):
 			b.findings = append(b.findings, *problem)
 		case problem != nil:
 			unreadable = append(unreadable, *problem)
@@ -84,7 +95,10 @@ func (b *repository) discover() (documents []*node) {
 
 func (b *repository) isManifest(doc *node) bool {
 	named, versioned, described := doc.has("name", "id"), doc.has("version"), doc.has("description")
+	remote := doc.has("endpoints") && doc.fields["endpoints"].has("http", "mcp")
 	switch {
+	case named && (remote || doc.has("runtime_constraints", "billing_metrics") || doc.closest("/steps/0").has("skill", "approval")):
+		return true
 	case doc.has(telltaleKeys...):
 		// A model's tool definition has a name, a description and an input_schema too, but no version or code.
 		return versioned || named && (b.hasCode(stem(doc.file)) || versionedName.MatchString(stem(doc.file)))
@@ -95,9 +109,8 @@ func (b *repository) isManifest(doc *node) bool {
 	case !versioned || !described:
 		return false
 	}
-	endpoints, name := doc.fields["endpoints"], doc.closest("/name").text
-	return endpoints != nil && endpoints.has("http", "mcp") || doc.closest("/steps/0").has("skill", "approval") ||
-		path.Ext(doc.closest("/module").text) == ".wasm" ||
+	name := doc.closest("/name").text
+	return path.Ext(doc.closest("/module").text) == ".wasm" ||
 		b.hasCode(stem(doc.file)) || b.hasCode(identifier(name)) || b.hasCode(name+"_v"+doc.fields["version"].text)
 }
 

@@ -29,14 +29,15 @@ type draft struct {
 func (d *draft) dir() string { return path.Dir(d.source) }
 
 func (b *repository) readManifest(doc *node) *draft {
-	d := &draft{reader: newReader(doc), repo: b, source: doc.file}
-	d.descriptor = strings.EqualFold(path.Base(d.source), descriptorFile) && (doc.has("id") || !doc.has("name")) ||
-		doc.has("id") && (!doc.has("name") || doc.has("compatibility", "requires"))
-	d.readIdentity(d.descriptor)
+	d := &draft{reader: newReader(doc, b.deadline), repo: b, source: doc.file}
+	native := doc.has("name") && (doc.has(telltaleKeys...) || doc.has("endpoints", "steps", "module"))
+	d.descriptor = strings.EqualFold(path.Base(d.source), descriptorFile) || doc.has("id") && !native
+	d.readIdentity(d.descriptor && (doc.has("id") || !doc.has("name")))
 	d.readSchemas(d.schemaFile("input_schema.json"), d.schemaFile("output_schema.json"))
 	d.readExamples()
 	d.readLimits()
 	d.readBreaker()
+	d.readFallback()
 	d.readSecurity()
 	d.readVariables()
 	d.readEndpoints()

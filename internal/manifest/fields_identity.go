@@ -58,9 +58,9 @@ func completeVersion(written string) string {
 	return loose.String()
 }
 
-func (r *reader) readIdentity(descriptor bool) {
+func (r *reader) readIdentity(namedByID bool) {
 	m := r.m
-	if descriptor {
+	if namedByID {
 		id := r.at("id").require("geo.distance")
 		m.Name, m.Title = id.skillName(), r.at("title", "name").text(maxTitle)
 		r.places["/name"] = id.near

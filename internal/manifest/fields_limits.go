@@ -11,9 +11,6 @@ const (
 	defaultTimeoutMS = 30_000
 	defaultMemoryMB  = 512
 	defaultBackoffMS = 100
-	defaultWindowMS  = 60_000
-	defaultResetSec  = 30
-	defaultFailures  = 5
 
 	hourMS     = 3_600_000
 	daySec     = 86_400
@@ -23,7 +20,6 @@ const (
 
 var (
 	rateForm   = regexp.MustCompile(`^(\d{1,9})\s*(?:/|per)\s*([a-z]+)$`)
-	codeForm   = regexp.MustCompile(`^[\w*.-]{1,100}$`)
 	periodSecs = map[string]int{
 		"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60,
 		"h": 3600, "hr": 3600, "hour": 3600, "d": daySec, "day": daySec,
@@ -104,47 +100,4 @@ func (v value) rate() RateLimit {
 	}
 	v.refuse("cannot be "+quote(written), "Write a count per second, minute, hour or day, such as 10/minute.")
 	return RateLimit{}
-}
-
-func (r *reader) readBreaker() {
-	section := r.anywhere("circuit_breaker")
-	// The fallback's fields may stand inside the breaker or beside it.
-	either := func(name string) value {
-		return r.anywhere(name, "circuit_breaker/"+name, "execution_config/circuit_breaker/"+name, "runtime_constraints/circuit_breaker/"+name)
-	}
-	r.m.Fallback = Fallback{
-		Strategy: either("fallback_strategy").oneOf(ReturnCached, ReturnEmpty),
-		Data:     either("fallback_data").fitting(r.output, false),
-		Skill:    either("fallback_skill").otherSkill(),
-		On:       either("fallback_on").words(value.errorCode),
-	}
-	if f := r.m.Fallback; f.On != nil && f.Strategy == "" && f.Data == nil && !either("fallback_skill").given() {
-		either("fallback_on").refuse("has no fallback to apply to", `Add "fallback_skill", "fallback_strategy" or "fallback_data".`)
-	}
-	r.m.FailureCodes = []string{"INTERNAL_ERROR", "*_FAILED", "*TIMEOUT"}
-	if codes := either("failure_codes"); codes.given() {
-		r.m.FailureCodes = codes.words(value.errorCode)
-	}
-	if !section.given() {
-		return
-	}
-	b := &r.m.Breaker
-	b.ResetSec = section.field("reset_timeout_sec").whole(1, daySec, defaultResetSec)
-	b.HalfOpen = section.field("half_open_threshold").whole(1, 1000, 1)
-	b.WindowMS = section.field("rolling_window_ms").whole(1, 24*hourMS, defaultWindowMS)
-	threshold := section.field("failure_threshold")
-	switch n := threshold.number(); {
-	case n == nil:
-		b.Failures = defaultFailures
-	case n.IsInt() && within(n, 1, maxCount):
-		b.Failures = int(n.Num().Int64())
-	case n.Sign() > 0 && within(n, 0, 1):
-		b.FailureRate, _ = n.Float64()
-	default:
-		threshold.refuse("cannot be "+threshold.node.text, "Use a count of failures in a row, such as 5, or a rate below 1, such as 0.15.")
-	}
-}
-
-func (v value) errorCode() string {
-	return v.matching(codeForm, `Use an error code such as TIMEOUT, in which "*" may stand for any characters.`)
 }

@@ -91,7 +91,7 @@ func (r *reader) readExamples() {
 			Output:      example.field("output").fitting(r.output, false),
 		})
 		// Each failing check may take its whole time limit, so the first wrong example ends the reading.
-		if r.errors > before {
+		if r.errors > before || r.deadline.passed() {
 			return
 		}
 	}

@@ -168,6 +168,9 @@ func (d *draft) nearness(file string) int {
 }
 
 func (b *repository) module(file string) *module {
+	if b.deadline.passed() {
+		return &module{}
+	}
 	if b.modules[file] == nil {
 		b.modules[file] = scanModule(b.files[file])
 	}

@@ -27,6 +27,12 @@ func splitFrontMatter(text string) (header, body string, ok bool) {
 	return strings.Repeat("\n", 1+strings.Count(text[:at[3]], "\n")) + text[at[4]:at[5]], text[at[1]:], true
 }
 
+// isMarkdownText tells front matter and prose from YAML documents between "---" lines.
+func isMarkdownText(content []byte) bool {
+	header, body, ok := splitFrontMatter(decodeText(content[:min(len(content), maxDocumentBytes)]))
+	return ok && strings.TrimSpace(body) != "" && !telltaleText.MatchString(header) && !strings.HasPrefix(strings.TrimSpace(body), "name:")
+}
+
 // readMarkdown reads an Agent Skills folder. It gives nil, and a finding, if there is no front matter to read.
 func (b *repository) readMarkdown(file string) *draft {
 	doc, problem := b.parser.parseFrontMatter(file, b.files[file])
@@ -34,10 +40,11 @@ func (b *repository) readMarkdown(file string) *draft {
 		b.findings = append(b.findings, *problem)
 		return nil
 	}
-	d := &draft{reader: newReader(doc), repo: b, source: file, program: file}
+	d := &draft{reader: newReader(doc, b.deadline), repo: b, source: file, program: file}
 	m := d.m
 	m.Kind, m.InputSchema, m.OutputSchema = Instructions, json.RawMessage(anyObject), json.RawMessage(anyObject)
 	m.Limits = Limits{TimeoutMS: defaultTimeoutMS, MemoryMB: defaultMemoryMB, Idempotent: true}
+	m.Breaker = defaultBreaker
 	d.readAgentName()
 	m.Description = d.at("description").require("What it does, and when to use it.").text(maxProse)
 	version := d.orMetadata("version")

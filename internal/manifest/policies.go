@@ -13,7 +13,7 @@ type OAuth struct {
 	Scopes       []string `json:"scopes,omitempty"`
 }
 
-// Breaker says when to stop calling a failing skill. It is zero if the manifest declares none.
+// Breaker says when to stop calling a failing skill. Every skill has one.
 type Breaker struct {
 	// Either Failures in a row open it, or a FailureRate over WindowMS does.
 	Failures    int     `json:"failures,omitempty"`

@@ -6,9 +6,10 @@ import (
 )
 
 var (
-	// stringsAndComments matches the parts of Python source that are not code.
-	stringsAndComments = regexp.MustCompile(`#.*|"""(?s:\\.|[^\\])*?"""|'''(?s:\\.|[^\\])*?'''` +
-		`|"(?:\\(?s:.)|[^\\"\n])*"|'(?:\\(?s:.)|[^\\'\n])*'`)
+	// stringsAndComments matches the parts of Python source that are not code. A string left
+	// open also matches, or each of its quotes would start another scan to the end of the file.
+	stringsAndComments = regexp.MustCompile(`#.*|"""(?s:\\.|[^\\])*?(?:"""|\\?\z)|'''(?s:\\.|[^\\])*?(?:'''|\\?\z)` +
+		`|"(?:\\(?s:.)|[^\\"\n])*"?|'(?:\\(?s:.)|[^\\'\n])*'?`)
 	topLevelName = regexp.MustCompile(`(?m)^(?:(?:async[ \t]+)?def[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=[^=])`)
 	importLine   = regexp.MustCompile(`(?m)^[ \t]*(?:from[ \t]+[\w.]+[ \t]+import[ \t]*\([^)]*|(?:from|import)[ \t].*)`)
 	pythonWord   = regexp.MustCompile(`\w+`)

@@ -6,11 +6,20 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"skillyard/internal/bundle"
 )
 
-const maxSkills = 1000
+const (
+	maxSkills   = 1000
+	maxReadTime = 30 * time.Second
+)
+
+// deadline backs up the limits on each file, which a bundle of many costly files can stay within.
+type deadline time.Time
+
+func (d deadline) passed() bool { return time.Now().After(time.Time(d)) }
 
 // Skill is one skill found in a bundle.
 type Skill struct {
@@ -46,8 +55,13 @@ func (s Skill) Finding(severity Severity, rule, pointer, reason, fix string) Fin
 }
 
 // FromParts lays out a manifest, and optionally its code and requirements, as a bundle.
+// The manifest may be YAML, JSON or a SKILL.md.
 func FromParts(spec, code, requirements []byte) bundle.Files {
-	files := bundle.Files{"skill.yaml": spec}
+	name := "skill.yaml"
+	if len(code) == 0 && isMarkdownText(spec) {
+		name = skillMarkdown
+	}
+	files := bundle.Files{name: spec}
 	if len(code) > 0 {
 		files[mainFile] = code
 	}
@@ -67,17 +81,18 @@ type repository struct {
 	// folders holds each folder that is one skill.
 	folders  map[string]bool
 	parser   parser
+	deadline deadline
 	findings Findings
 }
 
 // Read finds every skill in a bundle, in order of name and version. The second result holds the
 // findings that belong to no skill, and has an error whenever no skill was found.
 func Read(files bundle.Files) (skills []Skill, findings Findings) {
-	b := &repository{files: files, paths: files.Paths()}
+	b := &repository{files: files, paths: files.Paths(), deadline: deadline(time.Now().Add(maxReadTime))}
 	b.code, b.modules, b.folders = map[string][]string{}, map[string]*module{}, map[string]bool{}
 	for _, file := range b.paths {
 		switch {
-		case isBystander(file):
+		case b.isBystander(file):
 		case ownsFolder(file):
 			b.folders[path.Dir(file)] = true
 		case path.Ext(file) == ".py":
@@ -85,11 +100,14 @@ func Read(files bundle.Files) (skills []Skill, findings Findings) {
 		}
 	}
 	drafts := b.drafts()
-	if len(drafts) == 0 && len(b.findings) == 0 {
-		b.refuse("skill.yaml", "No skill was found.", "Add a skill.yaml with a name, version and description, or a SKILL.md.")
-	}
-	if !b.shareOut(drafts) {
+	switch {
+	case !b.shareOut(drafts):
 		return nil, b.findings
+	case b.deadline.passed():
+		b.refuse(b.paths[0], "The bundle takes too long to read.", "Publish fewer skills at once, or simplify their schemas.")
+		return nil, b.findings
+	case len(drafts) == 0 && len(b.findings) == 0:
+		b.refuse("skill.yaml", "No skill was found.", "Add a skill.yaml with a name, version and description, or a SKILL.md.")
 	}
 	for _, d := range drafts {
 		skills = append(skills, d.finish(len(drafts) == 1))
@@ -103,13 +121,15 @@ func Read(files bundle.Files) (skills []Skill, findings Findings) {
 
 func (b *repository) drafts() (drafts []*draft) {
 	documents := b.discover()
-	markdown := slices.DeleteFunc(slices.Clone(b.paths), func(file string) bool { return !isSkillMarkdown(file) || isBystander(file) })
+	markdown := slices.DeleteFunc(slices.Clone(b.paths), func(file string) bool { return !isSkillMarkdown(file) || b.isBystander(file) })
 	if len(documents)+len(markdown) > maxSkills {
 		b.refuse(b.paths[0], fmt.Sprintf("The bundle holds more than %d skills.", maxSkills), "Publish them in parts.")
 		return nil
 	}
 	for _, doc := range documents {
-		drafts = append(drafts, b.readManifest(doc))
+		if !b.deadline.passed() {
+			drafts = append(drafts, b.readManifest(doc))
+		}
 	}
 	for _, file := range markdown {
 		// Beside a manifest, a SKILL.md is that skill's instructions.

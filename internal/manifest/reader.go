@@ -21,6 +21,7 @@ type reader struct {
 	top      value
 	findings Findings
 	errors   int
+	deadline deadline
 	// asked holds the names looked for in each mapping, and mappings their order.
 	asked    map[*node][]string
 	mappings []value
@@ -30,8 +31,8 @@ type reader struct {
 	input, output *schema.Schema
 }
 
-func newReader(root *node) *reader {
-	r := &reader{m: &Manifest{}, asked: map[*node][]string{}, places: map[string]*node{"": root}}
+func newReader(root *node, deadline deadline) *reader {
+	r := &reader{m: &Manifest{}, deadline: deadline, asked: map[*node][]string{}, places: map[string]*node{"": root}}
 	r.top = value{r: r, node: root, near: root}
 	return r
 }
@@ -97,7 +98,7 @@ var homes = map[string][]string{
 
 func (r *reader) suggest(key string, known []string) string {
 	for _, section := range slices.Sorted(maps.Keys(homes)) {
-		if slices.Contains(homes[section], key) {
+		if slices.Contains(homes[section], key) && slices.Contains(r.asked[r.top.node], section) {
 			return fmt.Sprintf("Move it under %q.", section)
 		}
 	}

@@ -124,7 +124,10 @@ func within(n *big.Rat, least, most int64) bool {
 }
 
 func (v value) url() string {
-	s := v.text(maxLine)
+	if !v.given() {
+		return ""
+	}
+	s := v.require("https://api.example.com/run").text(maxLine)
 	if s == "" {
 		return ""
 	}

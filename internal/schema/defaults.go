@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -94,8 +95,8 @@ func (c *checker) defaultsOf(p *part) *defaults {
 		}
 	}
 	values := map[string]any{}
-	for name, all := range schemas {
-		if v, ok := c.soundDefault(all); ok {
+	for _, name := range slices.Sorted(maps.Keys(schemas)) {
+		if v, ok := c.soundDefault(schemas[name]); ok {
 			values[name] = v
 		}
 	}

@@ -7,66 +7,6 @@ import (
 	"strings"
 )
 
-// object is a JSON object that remembers the order of its keys. A nil one is empty.
-type object struct {
-	keys   []string
-	values map[string]any
-}
-
-func (o *object) get(key string) any {
-	v, _ := o.find(key)
-	return v
-}
-
-func (o *object) find(key string) (any, bool) {
-	if o == nil {
-		return nil, false
-	}
-	v, ok := o.values[key]
-	return v, ok
-}
-
-func (o *object) set(key string, v any) {
-	if o.values == nil {
-		o.values = map[string]any{}
-	}
-	if _, ok := o.values[key]; !ok {
-		o.keys = append(o.keys, key)
-	}
-	o.values[key] = v
-}
-
-func (o *object) names() []string {
-	if o == nil {
-		return nil
-	}
-	return o.keys
-}
-
-func (o *object) text(key string) string {
-	s, _ := o.get(key).(string)
-	return s
-}
-
-func (o *object) list(key string) []any {
-	items, _ := o.get(key).([]any)
-	return items
-}
-
-func (o *object) child(key string) *object {
-	inner, _ := o.get(key).(*object)
-	return inner
-}
-
-// MarshalJSON keeps the order of the keys.
-func (o *object) MarshalJSON() ([]byte, error) {
-	members := make([]string, len(o.keys))
-	for i, key := range o.keys {
-		members[i] = encode(key) + ":" + encode(o.values[key])
-	}
-	return []byte("{" + strings.Join(members, ",") + "}"), nil
-}
-
 // outline reads a schema as its author wrote it, to describe it rather than to enforce it.
 type outline struct {
 	root any
@@ -74,7 +14,10 @@ type outline struct {
 	work int
 }
 
-const maxOutlineWork = 20_000
+const (
+	maxOutlineWork = 50_000
+	bytesPerWork   = 64
+)
 
 func readOutline(raw json.RawMessage) *outline {
 	if _, err := Decode(raw); err != nil {
@@ -83,29 +26,6 @@ func readOutline(raw json.RawMessage) *outline {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	return &outline{root: readOrdered(decoder)}
-}
-
-// readOrdered reads JSON that is known to be valid.
-func readOrdered(decoder *json.Decoder) any {
-	token, _ := decoder.Token()
-	switch token {
-	case json.Delim('{'):
-		o := &object{}
-		for decoder.More() {
-			key, _ := readOrdered(decoder).(string)
-			o.set(key, readOrdered(decoder))
-		}
-		_, _ = decoder.Token()
-		return o
-	case json.Delim('['):
-		items := []any{}
-		for decoder.More() {
-			items = append(items, readOrdered(decoder))
-		}
-		_, _ = decoder.Token()
-		return items
-	}
-	return token
 }
 
 // view is a subschema with its "$ref" and "allOf" merged in.
@@ -133,6 +53,7 @@ func (o *outline) merge(into *view, subschema any, above []*object) {
 	into.recursive = into.recursive || slices.Contains(above, s)
 	into.trail = append(into.trail, s)
 	for _, key := range s.keys {
+		o.work += cost(key, s.values[key])
 		_, taken := into.find(key)
 		switch {
 		case key == "required":
@@ -149,6 +70,18 @@ func (o *outline) merge(into *view, subschema any, above []*object) {
 	for _, sub := range s.list("allOf") {
 		o.merge(into, sub, above)
 	}
+}
+
+// cost weighs the keywords that are copied or shown each time a subschema is used.
+func cost(keyword string, v any) int {
+	switch keyword {
+	case "description", "default", "const", "enum", "examples", "pattern", "format", "required", "type":
+		return len(encode(v)) / bytesPerWork
+	case "properties":
+		properties, _ := v.(*object)
+		return len(properties.names())
+	}
+	return 1
 }
 
 func mergeProperties(first, second *object) *object {

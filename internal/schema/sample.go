@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	maxSampleItems = 20
-	maxSampleDepth = 40
+	maxSampleItems  = 20
+	maxSampleDepth  = 40
+	maxSampleFields = 200
 )
 
 // Sample makes up a plausible input for snippets: the required properties or, if none is, the first.
@@ -92,13 +93,16 @@ func (o *outline) sampleObject(v view, top bool, variant int) any {
 		least = max(least, 1)
 	}
 	names := slices.Clone(properties.names())
-	for _, required := range v.list("required") {
-		if name, ok := required.(string); ok && !slices.Contains(names, name) {
-			names = append(names, name)
+	required := map[string]bool{}
+	for _, listed := range v.list("required") {
+		if name, ok := listed.(string); ok && len(required) < maxSampleFields {
+			if required[name] = true; properties.get(name) == nil {
+				names = append(names, name)
+			}
 		}
 	}
 	for _, name := range names {
-		if v.requires(name) || len(sample.keys) < least && properties.get(name) != false {
+		if required[name] || len(sample.keys) < least && properties.get(name) != false {
 			sample.set(name, o.sample(o.view(v.trail, properties.get(name)), cmp.Or(name, "value"), variant))
 		}
 	}
