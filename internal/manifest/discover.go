@@ -65,7 +65,8 @@ func (b *repository) discover() (documents []*node) {
 		content := b.files[file]
 		text := decodeText(content[:min(len(content), 2*maxDocumentBytes+4)])
 		described, versioned := strings.Contains(text, "description"), strings.Contains(text, "version")
-		expected := ownsFolder(file) || described && (versionedName.MatchString(stem(file)) || versioned && telltaleText.MatchString(text))
+		named := ownsFolder(file) || versionedName.MatchString(stem(file)) && b.hasCode(stem(file))
+		expected := named || described && (versionedName.MatchString(stem(file)) || versioned && telltaleText.MatchString(text))
 		if !expected && (len(text) > maxDocumentBytes || !described && !versioned || strings.HasPrefix(text, "[")) {
 			continue
 		}
@@ -78,9 +79,9 @@ func (b *repository) discover() (documents []*node) {
 			b.findings = append(b.findings, *problem)
 		case problem != nil:
 			unreadable = append(unreadable, *problem)
-		case ownsFolder(file) && doc.kind != mapNode:
+		case named && doc.kind != mapNode:
 			b.refuse(file, "The file is empty, or is not a group of fields.", "Start with `name:`, `version:` and `description:`, each on its own line.")
-		case ownsFolder(file) || b.isManifest(doc):
+		case named || b.isManifest(doc):
 			documents = append(documents, doc)
 		case doc.has("name") && doc.has("version", "description"):
 			nearMisses = append(nearMisses, doc)

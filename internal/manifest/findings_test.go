@@ -62,6 +62,9 @@ func TestWrongValuesAreErrorsOnTheirLine(t *testing.T) {
 		"author: \"a\\0b\"":                                                       "NUL",
 		"author: a\x00b":                                                          "NUL",
 		"author: caf\xe9":                                                         "Save the file as UTF-8",
+		"author:\u00a0me":                                                         "no-break space",
+		"author: \x1b[1mme":                                                       "control character",
+		"```":                                                                     "Markdown",
 		"tags:\n\t- a":                                                            "not tabs",
 		"---\nname: other":                                                        "more than one YAML document",
 	} {
@@ -90,7 +93,7 @@ func TestNames(t *testing.T) {
 
 func TestUnknownFieldsNameTheNearest(t *testing.T) {
 	for addition, want := range map[string]string{
-		"catagory: text":                        `"category"`,
+		"categry: text":                         `"category"`,
 		"inputSchema: {}":                       `"input_schema"`,
 		"runtime_constraints:\n  timeout: 5":    `"timeout_ms"`,
 		"billing_metrics:\n  base_cost_cent: 5": `"base_cost_cents"`,

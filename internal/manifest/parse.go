@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -65,6 +66,26 @@ func (p *parser) begin(file, text string) *Finding {
 		}
 		if strings.ContainsRune(line, 0) {
 			return p.problem(i+1, "The text holds a NUL byte.", "Remove it, and save the file as UTF-8.")
+		}
+	}
+	return nil
+}
+
+// pasteMarks are what copying from a chat, a web page or a terminal leaves behind.
+var pasteMarks = []struct {
+	mark        *regexp.Regexp
+	reason, fix string
+}{
+	{regexp.MustCompile("(?m)^```"), "This line is a Markdown code fence.", "Remove it, and the one that matches it."},
+	{regexp.MustCompile(`(?m)^ *([\w"-]+:)?\x{a0}`), "This line has a no-break space where a plain one is needed.", "Type its spaces again."},
+	{regexp.MustCompile(`[\x01-\x08\x0b-\x1f\x7f]`), "This line holds a control character.", "Remove it."},
+}
+
+// pasteProblem names the cause of a failed parse that is hard to see, or gives nil.
+func (p *parser) pasteProblem(text string) *Finding {
+	for _, paste := range pasteMarks {
+		if at := paste.mark.FindStringIndex(text); at != nil {
+			return p.problem(1+strings.Count(text[:at[0]], "\n"), paste.reason, paste.fix)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strconv"
@@ -23,8 +24,8 @@ func (p *parser) parseJSON(text string) (*node, *Finding) {
 		if strings.Contains(syntax.Error(), "max depth") {
 			return nil, p.tooDeep(line)
 		}
-		return nil, p.problem(line, "The file is not valid JSON: "+syntax.Error()+".",
-			"Look for a missing or extra comma, quote or bracket. JSON has no comments.")
+		return nil, cmp.Or(p.pasteProblem(text), p.problem(line, "The file is not valid JSON: "+syntax.Error()+".",
+			"Look for a missing or extra comma, quote or bracket. JSON has no comments."))
 	}
 	walker := jsonParser{parser: p, decoder: json.NewDecoder(strings.NewReader(text)), text: text, line: 1}
 	walker.decoder.UseNumber()

@@ -27,7 +27,7 @@ func (p *parser) parseYAML(source string, prose func(indent int, key string) boo
 	}
 	switch {
 	case err != nil:
-		return nil, p.yamlProblem(err)
+		return nil, cmp.Or(p.pasteProblem(source), p.yamlProblem(err))
 	case len(documents) == 0:
 		return &node{file: p.file, line: 1}, nil
 	case len(documents) > 1:
@@ -71,8 +71,6 @@ func (p *parser) yamlProblem(err error) *Finding {
 		fix = "Put a value that holds backslashes in single quotes."
 	case strings.Contains(cause, "anchor"), strings.Contains(cause, "alphabetic or numeric"):
 		fix = "Put quotes around a value that starts with * or &."
-	case strings.Contains(cause, "control characters"):
-		fix = "Remove them, and save the file as UTF-8."
 	}
 	return p.problem(line, "The file is not valid YAML: "+text.Clip(cause, 200)+".", fix)
 }

@@ -86,6 +86,10 @@ func TestABrokenManifestIsNeverPassedOver(t *testing.T) {
 	}
 }
 
+func TestAnEmptyManifestBesideItsCodeIsReported(t *testing.T) {
+	require.Contains(t, refusal(t, files("manifests/greet_v1.0.0.yaml", "", "executables/greet_v1.0.0.py", code)).Reason, "is empty")
+}
+
 func TestTooManySkills(t *testing.T) {
 	repo := bundle.Files{}
 	for i := range 1001 {
