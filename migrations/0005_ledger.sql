@@ -63,6 +63,5 @@ CREATE TABLE holds (
     provider_team_id bigint NOT NULL,
     amount           bigint NOT NULL,
     started_at       timestamptz NOT NULL,
-    expires_at       timestamptz NOT NULL,
-    key_hash         bytea
+    expires_at       timestamptz NOT NULL
 ) WITH (vacuum_truncate = false);

@@ -15,10 +15,10 @@ func queueHolds(batch *pgx.Batch, holds []Hold) {
 	}
 	batch.Queue(`
 		INSERT INTO holds (call_id, team_id, agent_id, user_id, skill_id, version_id, provider_team_id,
-			amount, started_at, expires_at, key_hash)
+			amount, started_at, expires_at)
 		SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::bigint[]),
 			unnest($5::bigint[]), unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]),
-			unnest($9::timestamptz[]), unnest($10::timestamptz[]), unnest($11::bytea[])`,
+			unnest($9::timestamptz[]), unnest($10::timestamptz[])`,
 		db.Column(holds, func(h *Hold) pgtype.UUID { return db.UUID(h.CallID) }),
 		db.Column(holds, func(h *Hold) int64 { return h.TeamID }),
 		db.Column(holds, func(h *Hold) int64 { return h.AgentID }),
@@ -28,8 +28,7 @@ func queueHolds(batch *pgx.Batch, holds []Hold) {
 		db.Column(holds, func(h *Hold) int64 { return h.ProviderTeamID }),
 		db.Column(holds, func(h *Hold) int64 { return int64(h.Amount) }),
 		db.Column(holds, func(h *Hold) time.Time { return h.StartedAt }),
-		db.Column(holds, func(h *Hold) time.Time { return h.ExpiresAt }),
-		db.Column(holds, func(h *Hold) []byte { return h.KeyHash }))
+		db.Column(holds, func(h *Hold) time.Time { return h.ExpiresAt }))
 }
 
 func queueCharges(batch *pgx.Batch, charges []charge, settings Settings, now time.Time) {

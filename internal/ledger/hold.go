@@ -31,19 +31,17 @@ type Hold struct {
 	Amount    money.Amount
 	StartedAt time.Time
 	ExpiresAt time.Time
-	// KeyHash names the idempotency key that was claimed with the hold, if any.
-	KeyHash []byte
 }
 
 // Expired reports whether the hold can no longer be charged.
 func (h Hold) Expired(now time.Time) bool { return now.After(h.ExpiresAt) }
 
 const selectHolds = `SELECT call_id, team_id, agent_id, user_id, skill_id, version_id, provider_team_id,
-	amount, started_at, expires_at, key_hash FROM holds `
+	amount, started_at, expires_at FROM holds `
 
 func scanHold(row pgx.CollectableRow) (h Hold, err error) {
 	err = row.Scan((*[16]byte)(&h.CallID), &h.TeamID, &h.AgentID, &h.UserID, &h.SkillID, &h.VersionID, &h.ProviderTeamID,
-		(*int64)(&h.Amount), &h.StartedAt, &h.ExpiresAt, &h.KeyHash)
+		(*int64)(&h.Amount), &h.StartedAt, &h.ExpiresAt)
 	return h, err
 }
 

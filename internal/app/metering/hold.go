@@ -24,7 +24,6 @@ func newHolding(h *gateway.Hold) *holding {
 			Key: calls.NewKey(h.TeamID, h.Key.Value), Fingerprint: h.Key.Fingerprint[:],
 			CallID: h.CallID, VersionID: h.VersionID, StartedAt: h.StartedAt, Deadline: h.Deadline,
 		}
-		s.hold.KeyHash = s.claim.Hash[:]
 	}
 	return s
 }

@@ -12,7 +12,7 @@ import (
 // What a record keeps of free text, in characters, and of an error's details.
 const (
 	maxLabel   = 255
-	maxText    = 2000
+	maxText    = 4000
 	maxLog     = 16 << 10
 	maxDetails = 20
 )

@@ -56,7 +56,6 @@ func (s *settling) apply(tx *transaction) error {
 		tx.withdrawn = append(tx.withdrawn, record.ID)
 		tx.records = slices.DeleteFunc(tx.records, func(r calls.Record) bool { return r.ID == record.ID })
 	}
-	// There may be a hold that the gateway does not know of, if the reply to its commit was lost.
 	hold, held := tx.book.Held(record.ID)
 	if !held || hold.Expired(tx.now) {
 		record.Cost = 0
@@ -68,19 +67,16 @@ func (s *settling) apply(tx *transaction) error {
 	tx.records = append(tx.records, record)
 	tx.priors[record.ID] = calls.Prior{Cost: record.Cost}
 
-	switch {
-	case s.sealed != nil:
+	if s.sealed != nil {
 		s.keepResult(tx)
-	case s.Result.Outcome.Replayable():
-	case s.keyed():
-		s.freeKey(tx, calls.NewKey(s.TeamID, s.Hold.Key.Value))
-	case hold.KeyHash != nil:
-		s.freeKey(tx, calls.Key{TeamID: s.TeamID, Hash: [32]byte(hold.KeyHash)})
+	} else if s.keyed() && !s.Result.Outcome.Replayable() {
+		s.freeKey(tx)
 	}
 	return nil
 }
 
-func (s *settling) freeKey(tx *transaction, key calls.Key) {
+func (s *settling) freeKey(tx *transaction) {
+	key := calls.NewKey(s.TeamID, s.Hold.Key.Value)
 	calls.QueueRelease(tx.writes, key, s.record.ID)
 	if tx.taken[key] == s.record.ID {
 		delete(tx.taken, key)

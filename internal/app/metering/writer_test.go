@@ -52,7 +52,7 @@ func TestACommitWhoseReplyIsLostIsSentAgainAndCountsOnce(t *testing.T) {
 	f.requireSpent(price)
 }
 
-func TestAHoldThatWasNeverAcknowledgedIsFreedByItsSettlement(t *testing.T) {
+func TestResendingStopsAndLeavesTheHoldToTheSweep(t *testing.T) {
 	f := newFixture(t)
 	losses := f.loseReplies()
 	losses.Store(100)
@@ -60,11 +60,10 @@ func TestAHoldThatWasNeverAcknowledgedIsFreedByItsSettlement(t *testing.T) {
 	require.True(t, fault.Is(f.Hold(t.Context(), h), fault.Unavailable))
 	require.EqualValues(t, 100-1-len(resendAfter), losses.Swap(0))
 
-	s := ending(h, gateway.Rejected, 0)
-	s.Hold = nil
-	require.NoError(t, f.Settle(t.Context(), s))
+	require.Equal(t, price, f.balance(f.buyer).Held)
+	f.clock.Advance(pastExpiry)
+	require.NoError(t, f.Sweep(t.Context()))
 	f.requireSpent(0)
-	require.Nil(t, f.replay(h))
 }
 
 func TestOneBadStepDoesNotFailItsGroup(t *testing.T) {
