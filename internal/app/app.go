@@ -6,7 +6,9 @@ import (
 	"log/slog"
 
 	"skillyard/internal/app/accounts"
+	"skillyard/internal/app/billing"
 	"skillyard/internal/app/core"
+	"skillyard/internal/app/history"
 	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/app/metering"
@@ -43,6 +45,8 @@ type App struct {
 	Publishing  *publishing.Service
 	Marketplace *marketplace.Service
 	Invoking    *invoking.Service
+	Billing     *billing.Service
+	History     *history.Service
 	Meter       *metering.Meter
 }
 
@@ -61,6 +65,8 @@ func New(deps Deps) (*App, error) {
 		Publishing:  publishing.New(c, publishing.Config{MaxBundleBytes: deps.MaxBundleBytes, CannotRun: deps.cannotRun}),
 		Marketplace: marketplace.New(c),
 		Invoking:    invoking.New(c, gateway.New(meter, deps.Runners, deps.Clock)),
+		Billing:     billing.New(c),
+		History:     history.New(c, deps.ResultKeys),
 	}, nil
 }
 

@@ -38,6 +38,8 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountSkills()
 	a.mountSubscriptions()
 	a.mountInvoke()
+	a.mountCalls()
+	a.mountBilling()
 	a.mountAudit()
 	return a
 }
