@@ -5,14 +5,23 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"skillyard/internal/app"
 )
 
 // prepare makes the installation ready for its first request, and returns what to tell the operator.
-func (s *Server) prepare(ctx context.Context) (string, error) {
+func (s *Server) prepare(ctx context.Context, deps app.Deps) (string, error) {
 	var welcome strings.Builder
 	address := cmp.Or(s.settings.PublicURL, s.URL)
 	fmt.Fprintf(&welcome, "\nSkillyard is at %s\n", address)
 
+	if s.settings.Demo {
+		announcement, err := s.startDemo(ctx, deps, address)
+		if err != nil {
+			return "", err
+		}
+		welcome.WriteString(announcement)
+	}
 	if s.settings.AdminToken != "" {
 		if err := s.App.Accounts.InstallAdminToken(ctx, s.settings.AdminToken); err != nil {
 			return "", err

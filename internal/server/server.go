@@ -85,7 +85,7 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	s.onStop(s.App.Close)
-	welcome, err := s.prepare(ctx)
+	welcome, err := s.prepare(ctx, deps)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,56 @@
+package demo
+
+import (
+	"context"
+	"time"
+
+	"skillyard/internal/app/billing"
+	"skillyard/internal/authz"
+	"skillyard/internal/ledger"
+	"skillyard/internal/money"
+)
+
+// tightTeam is granted only what it will spend, so that it is always nearly out of budget.
+const tightTeam = growth
+
+var allowances = map[string]money.Amount{
+	support: 100 * money.Unit, data: 80 * money.Unit, payments: 200 * money.Unit, operations: 50 * money.Unit,
+}
+
+// grantBudgets funds each team on the first day, and again as each month begins.
+func grantBudgets(s *story) {
+	first, last := s.settings.Month(s.day(0)), s.settings.Month(s.until)
+	for _, team := range teams {
+		var granted money.Amount
+		for month := first; month != last.Add(1); month = month.Add(1) {
+			amount := allowances[team.slug]
+			if team.slug == tightTeam {
+				amount = max(s.spentThrough(team.slug, month)/money.Unit*money.Unit+2*money.Unit-granted, money.Unit)
+			}
+			granted += amount
+			grant := func(ctx context.Context, actor authz.Actor) error {
+				_, err := s.app.Billing.Grant(ctx, actor, team.slug, billing.GrantForm{Amount: amount.String(), Memo: "Demo budget for " + month.String()})
+				return err
+			}
+			if month == first {
+				s.on(0, financeEmail, grant)
+				continue
+			}
+			// The microseconds keep the steps apart, and ahead of the month's first call.
+			at := s.settings.Start(month.First()).Add(time.Duration(len(s.steps)) * time.Microsecond)
+			s.steps = append(s.steps, step{at, financeEmail, grant})
+		}
+	}
+}
+
+// spentThrough is what a team's planned calls cost, at first prices, up to the end of a month.
+func (s *story) spentThrough(team string, month ledger.Month) (total money.Amount) {
+	end := s.settings.Start(month.Add(1).First())
+	for _, c := range s.calls {
+		if c.agent.team == team && offerings[c.skill].team != team && c.err == nil && c.startedAt.Before(end) {
+			_, cost := s.skills[c.skill].Manifest.Price.Charge(c.duration, &c.units)
+			total += cost
+		}
+	}
+	return total
+}

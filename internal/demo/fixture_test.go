@@ -1,0 +1,118 @@
+package demo
+
+import (
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"skillyard/internal/app"
+	"skillyard/internal/authz"
+	"skillyard/internal/clock"
+	"skillyard/internal/db/dbtest"
+	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+	"skillyard/internal/runner/python"
+	"skillyard/internal/sandbox"
+	"skillyard/internal/vault"
+)
+
+var (
+	// now is a Wednesday afternoon, so the story spans three months and a change of the clocks.
+	now      = time.Date(2026, 4, 8, 15, 30, 0, 0, time.UTC)
+	confined = sync.OnceValue(func() *sandbox.Sandbox { return sandbox.New(sandbox.Config{}) })
+)
+
+// replica is one server's use cases on a database that others may share.
+type replica struct {
+	*app.App
+	t       testing.TB
+	deps    app.Deps
+	clock   *clock.Manual
+	dataDir string
+}
+
+func newReplica(t testing.TB, url, dataDir string) *replica {
+	t.Helper()
+	keys, err := vault.New(vault.NewKey())
+	require.NoError(t, err)
+	runner := python.New(confined(), python.Config{})
+	t.Cleanup(runner.Close)
+	r := &replica{t: t, clock: clock.At(now), dataDir: dataDir}
+	r.deps = app.Deps{
+		DB: dbtest.Connect(t, url), Clock: r.clock, Log: slog.New(slog.DiscardHandler), ResultKeys: keys, Sandbox: confined(),
+		Runners: map[manifest.Kind]gateway.Runner{manifest.Python: runner}, MaxBundleBytes: 1 << 20,
+	}
+	r.App, err = app.New(r.deps)
+	require.NoError(t, err)
+	t.Cleanup(r.Close)
+	return r
+}
+
+func (r *replica) open() (*Demo, error) { return Open(r.t.Context(), r.App, r.deps, r.dataDir) }
+
+func (r *replica) mustOpen() *Demo {
+	r.t.Helper()
+	d, err := r.open()
+	require.NoError(r.t, err)
+	return d
+}
+
+func (r *replica) count(rows string, args ...any) (n int) {
+	r.t.Helper()
+	require.NoError(r.t, r.DB.Read(r.t.Context()).Raw("SELECT count(*) FROM "+rows, args...).Scan(&n).Error)
+	return n
+}
+
+func (r *replica) exec(statement string) {
+	r.t.Helper()
+	_, err := r.DB.Pool.Exec(r.t.Context(), statement)
+	require.NoError(r.t, err)
+}
+
+// requireWhole checks that the database holds the story exactly once, and that its books are sound.
+func (r *replica) requireWhole(d *Demo) {
+	r.t.Helper()
+	s, err := writeStory(r.t.Context(), r.App, clock.At(now), d.skills, now)
+	require.NoError(r.t, err)
+	require.Equal(r.t, len(s.calls), r.count("calls"))
+	require.Equal(r.t, len(s.steps), r.count("audit_entries WHERE at < ? AND action <> ?", now, loadBegun))
+	require.Equal(r.t, len(d.skills), r.count("skills"))
+	require.Equal(r.t, len(d.skills)+len(releases), r.count("skill_versions"))
+	require.Equal(r.t, 1, r.count("subscriptions WHERE status = 'pending'"))
+	require.Zero(r.t, r.count("holds"))
+	require.Zero(r.t, r.count("calls WHERE outcome = 'succeeded' AND cost = 0 AND team_id <> provider_team_id AND skill_id NOT IN "+
+		"(SELECT id FROM skills WHERE name IN ('split_amount', 'add_business_days'))"))
+	require.Equal(r.t, r.count("calls WHERE cost > 0"), r.count("ledger_entries WHERE call_id IS NOT NULL"))
+	problems, err := r.Billing.Verify(r.t.Context(), authz.System())
+	require.NoError(r.t, err)
+	require.Empty(r.t, problems)
+}
+
+// requireUsable checks that all that is announced works.
+func (r *replica) requireUsable(d *Demo) {
+	r.t.Helper()
+	ctx, announced := r.t.Context(), d.Announcement("http://127.0.0.1:8080")
+	for _, secret := range []string{d.credentials.Password, d.credentials.Token, d.credentials.AgentKey} {
+		require.Contains(r.t, announced, secret)
+	}
+	for _, p := range signIns {
+		require.Contains(r.t, announced, p.email)
+		session, err := r.Accounts.SignIn(ctx, p.email, d.credentials.Password, "")
+		require.NoError(r.t, err)
+		actor, err := r.Accounts.AuthenticateSession(ctx, session)
+		require.NoError(r.t, err)
+		if p.team != "" {
+			actor.Role = actor.Teams[0].Role
+		}
+		require.Equal(r.t, p.role, actor.Role)
+	}
+	admin, err := r.Accounts.AuthenticateBearer(ctx, d.credentials.Token)
+	require.NoError(r.t, err)
+	require.Equal(r.t, authz.Admin, admin.Role)
+	caller, err := r.Accounts.AuthenticateBearer(ctx, d.credentials.AgentKey)
+	require.NoError(r.t, err)
+	require.Equal(r.t, keyName, caller.Name)
+}
