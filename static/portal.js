@@ -53,7 +53,8 @@ on("click", "[data-copy]", async (button) => {
 
 // A form marked data-live replaces #results as it changes, and keeps the address in step.
 let pause, inFlight;
-on("input", "form[data-live]", (form) => {
+on("input", "input, select", ({ form }) => {
+  if (!form?.matches("[data-live]")) return;
   clearTimeout(pause);
   inFlight?.abort();
   pause = setTimeout(() => refresh(form), 120);
@@ -68,14 +69,19 @@ async function refresh(form) {
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById("results");
     if (!fresh) return location.assign(address);
     localiseTimes(fresh);
+    const focused = document.activeElement.id;
     document.getElementById("results").replaceChildren(...fresh.childNodes);
+    document.getElementById(focused)?.focus();
     history.replaceState(null, "", address);
   } catch (error) {
     if (error.name !== "AbortError") location.assign(address);
   }
 }
 
-on("change", "form[data-submit-on-change]", (form) => form.requestSubmit());
+// Ask only about a form that is complete.
+on("click", "form [popovertarget]:not([popovertargetaction])", (button, event) => {
+  if (!button.form.reportValidity()) event.preventDefault();
+});
 
 // Chart values appear at once, in place of the browser's slow tooltip.
 const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });

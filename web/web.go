@@ -13,17 +13,26 @@ import (
 
 	"skillyard/internal/app"
 	"skillyard/internal/config"
+	"skillyard/internal/demo"
 	"skillyard/web/api"
 )
 
 const readyTimeout = 2 * time.Second
 
 // New returns the handler of everything that the server answers.
-func New(a *app.App, settings config.Server) http.Handler {
+func New(a *app.App, settings config.Server, demoSignIns ...demo.SignIn) http.Handler {
 	e := echo.New()
 	e.Use(logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams)
 	routes := api.Mount(e, a, settings)
-	e.HTTPErrorHandler = routes.WriteError
+	pages := portal{app: a, settings: settings, demoSignIns: demoSignIns}
+	pages.mount(e)
+	e.HTTPErrorHandler = func(err error, c echo.Context) {
+		if forPeople(c) {
+			pages.showFailure(err, c)
+		} else {
+			routes.WriteError(err, c)
+		}
+	}
 
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", func(c echo.Context) error {

@@ -14,6 +14,7 @@ func (s *Server) startDemo(ctx context.Context, deps app.Deps, address string) (
 	if err != nil {
 		return "", err
 	}
+	s.demoSignIns = d.SignIns()
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var trickle sync.WaitGroup
 	trickle.Go(func() { d.Trickle(running) })

@@ -16,6 +16,7 @@ import (
 	"skillyard/internal/app"
 	"skillyard/internal/clock"
 	"skillyard/internal/config"
+	"skillyard/internal/demo"
 	"skillyard/web"
 )
 
@@ -40,7 +41,8 @@ type Server struct {
 	// Failed gets an error if it stops listening by itself.
 	Failed <-chan error
 
-	settings config.Server
+	settings    config.Server
+	demoSignIns []demo.SignIn
 	Options
 	// undo stops what was started, last first.
 	undo []func()
@@ -98,7 +100,7 @@ func (s *Server) start(ctx context.Context) error {
 
 func (s *Server) serve(listener net.Listener) {
 	httpServer := &http.Server{
-		Handler: web.New(s.App, s.settings), ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout,
+		Handler: web.New(s.App, s.settings, s.demoSignIns...), ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

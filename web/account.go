@@ -1,0 +1,25 @@
+package web
+
+import "skillyard/views"
+
+func showAccount(v *visit) error { return drawAccount(v, "") }
+
+func drawAccount(v *visit, newToken string) error {
+	tokens, err := v.app.Accounts.Tokens(v.ctx, v.actor, v.actor.Email)
+	if err != nil {
+		return err
+	}
+	return v.page("Account", views.Account(views.AccountPage{Person: v.actor, Tokens: tokens, NewToken: newToken, Form: v.form}))
+}
+
+func createToken(v *visit) error {
+	_, secret, err := v.app.Accounts.CreateToken(v.ctx, v.actor, v.actor.Email, v.FormValue("name"))
+	if err != nil {
+		return v.refuse(err, showAccount)
+	}
+	return drawAccount(v, secret)
+}
+
+func revokeToken(v *visit) error {
+	return v.finish(v.app.Accounts.RevokeToken(v.ctx, v.actor, v.actor.Email, v.id()), "/account", "The token is revoked.")
+}

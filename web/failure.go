@@ -1,0 +1,57 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"skillyard/internal/fault"
+	"skillyard/views"
+	"skillyard/views/ui"
+	"skillyard/web/api"
+	"skillyard/web/request"
+)
+
+var failureTitles = map[int]string{
+	http.StatusBadRequest:            "That request cannot be used",
+	http.StatusForbidden:             "That is not allowed",
+	http.StatusNotFound:              "Nothing is here",
+	http.StatusRequestEntityTooLarge: "That is too large",
+}
+
+// forPeople tells an error that should be a page from one that should be the API's JSON.
+func forPeople(c echo.Context) bool {
+	r := c.Request()
+	return c.Get(visitKey) != nil || strings.Contains(r.Header.Get(echo.HeaderAccept), echo.MIMETextHTML) && !strings.HasPrefix(r.URL.Path, api.Prefix)
+}
+
+// showFailure answers with an error page: inside the shell if it can, and bare if the database is away.
+func (p portal) showFailure(err error, c echo.Context) {
+	f := request.Fault(c.Request().Context(), p.app.Log, err)
+	if c.Response().Committed {
+		return
+	}
+	if errors.Is(err, echo.ErrNotFound) || errors.Is(err, echo.ErrMethodNotAllowed) {
+		f = fault.New(fault.NotFound, "No page has this address. Check the link that brought you here.")
+	}
+	v, err := p.newVisit(c)
+	v.setStatus(f)
+	title := cmp.Or(failureTitles[v.status], "Something went wrong")
+	view := views.Failure(title, f.Message)
+	if err != nil || !v.signedIn() || v.page(title, view) != nil {
+		// If this fails too, the browser has gone.
+		_ = v.render(v.ctx, ui.Gate(title), view)
+	}
+}
+
+func (v *visit) setStatus(f *fault.Error) {
+	v.status = request.Status(f)
+	if f.RetryAfter > 0 {
+		v.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(f.RetryAfter.Seconds()))))
+	}
+}

@@ -1,0 +1,69 @@
+package web
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"skillyard/internal/app"
+	"skillyard/internal/config"
+	"skillyard/internal/demo"
+	"skillyard/static"
+)
+
+// portal is what every page shares.
+type portal struct {
+	app         *app.App
+	settings    config.Server
+	demoSignIns []demo.SignIn
+}
+
+// mount lists every page. A form posts to the address of its page, so that a refused one can be reloaded.
+func (p portal) mount(e *echo.Echo) {
+	for _, asset := range static.All() {
+		e.GET(asset.URL, serveAsset(asset))
+	}
+
+	public := door{echo: e, portal: p, public: true, bodyLimit: formLimit}
+	public.form("/setup/:token", showSetUp, setUp)
+	public.form("/sign-in", showSignIn, signIn)
+	public.form("/join/:token", showJoin, join)
+	public.form("/password/:token", showChoosePassword, choosePassword)
+
+	private := door{echo: e, portal: p, bodyLimit: formLimit}
+	private.page("/", showHome)
+	private.action("/inbox/read", markInboxRead)
+	private.action("/sign-out", signOut)
+	private.form("/account", showAccount, createToken)
+	private.action("/account/tokens/:id/revoke", revokeToken)
+	private.form("/account/password", showChangePassword, changePassword)
+
+	private.page("/skills", showSkills)
+	private.form("/skills/:name", showSkill, subscribe)
+	private.taking(int64(p.settings.MaxCallSize)).form("/skills/:name/try", showTry, try)
+	private.form("/skills/:name/releases", showReleases, promote)
+	private.action("/skills/:name/roll-back", rollBack)
+	private.page("/skills/:name/subscribers", showSubscribers)
+	private.action("/skills/:name/subscribers/:id/:decision", decideSubscriber)
+	private.taking(int64(p.settings.MaxBundleSize)).form("/publish", showPublish, publish)
+
+	private.page("/teams/:team", inTeam(showTeam))
+	private.form("/teams/:team/members", inTeam(showMembers), inTeam(invite))
+	private.action("/teams/:team/members/role", inTeam(setMemberRole))
+	private.action("/teams/:team/members/remove", inTeam(removeMember))
+	private.action("/teams/:team/members/invitations/:id/withdraw", inTeam(withdrawInvitation))
+	private.form("/teams/:team/agents", inTeam(showAgents), inTeam(createAgent))
+	private.action("/teams/:team/agents/:id/revoke", inTeam(revokeAgent))
+	private.page("/teams/:team/subscriptions", inTeam(showSubscriptions))
+	private.action("/teams/:team/subscriptions/:id/cancel", inTeam(cancelSubscription))
+	private.page("/teams/:team/billing", inTeam(showTeamBilling))
+
+	private.page("/calls", showCalls)
+	private.page("/calls/:id", showCall)
+	private.form("/billing", showFinance, grant)
+	private.page("/billing/export", export)
+
+	private.form("/admin/people", showPeople, createPerson)
+	private.action("/admin/people/role", setOrganisationRole)
+	private.action("/admin/people/password-link", newPasswordLink)
+	private.form("/admin/teams", showTeams, createTeam)
+	private.page("/admin/audit", showAudit)
+}

@@ -1,0 +1,20 @@
+package web
+
+import (
+	"skillyard/internal/app/marketplace"
+	"skillyard/internal/subscription"
+	"skillyard/views"
+)
+
+// subscribe leads on to making an agent, which is all that then stands before a first call.
+func subscribe(v *visit) error {
+	name, team := v.Param("name"), v.FormValue("team")
+	sub, err := v.app.Marketplace.Subscribe(v.ctx, v.actor, team, marketplace.Request{Skill: name, Range: v.FormValue("range"), Reason: v.FormValue("reason")})
+	if err != nil {
+		return v.refuse(err, showSkill)
+	}
+	if sub.Status == subscription.Pending {
+		return v.finish(nil, views.SkillURL(name), "Your request is sent. The answer will come to your inbox.")
+	}
+	return v.finish(nil, views.AgentsURL(team, name), "Subscribed to "+name+". Every agent of this team can call it now.")
+}
