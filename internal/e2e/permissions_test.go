@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	st "skillyard/internal/servertest"
+)
+
+const (
+	managers    = "owner maintainer"
+	teamPeople  = managers + " member"
+	teamReaders = teamPeople + " finance auditor curator"
+	everyPerson = teamReaders + " outsider"
+	everyone    = everyPerson + " agent"
+)
+
+// whoMay lists every route with the roles, besides administrators, that are let in. The team
+// roles are those of the team that the path names, which also owns the skill.
+var whoMay = map[string]struct {
+	roles string
+	body  any
+}{
+	"GET /me":                                         {everyone, nil},
+	"GET /notifications":                              {everyPerson, nil},
+	"POST /notifications/{id}/read":                   {everyPerson, nil},
+	"GET /users":                                      {"auditor", nil},
+	"POST /users":                                     {"", st.Object{"email": "new@example.com", "name": "New"}},
+	"PUT /users/{email}/role":                         {"", st.Object{"role": ""}},
+	"POST /users/{email}/password-links":              {"", nil},
+	"GET /users/{email}/tokens":                       {"member", nil},
+	"POST /users/{email}/tokens":                      {"member", st.Object{"name": "t"}},
+	"DELETE /users/{email}/tokens/{id}":               {"member", nil},
+	"GET /teams":                                      {everyone, nil},
+	"POST /teams":                                     {"", st.Object{"slug": "new", "name": "New"}},
+	"GET /teams/{team}":                               {teamReaders, nil},
+	"GET /teams/{team}/members":                       {teamReaders, nil},
+	"PUT /teams/{team}/members/{email}":               {"owner", st.Object{"role": "member"}},
+	"DELETE /teams/{team}/members/{email}":            {"owner", nil},
+	"GET /teams/{team}/invitations":                   {"owner", nil},
+	"POST /teams/{team}/invitations":                  {"owner", st.Object{"role": "member"}},
+	"DELETE /teams/{team}/invitations/{id}":           {"owner", nil},
+	"GET /teams/{team}/agents":                        {teamReaders, nil},
+	"POST /teams/{team}/agents":                       {managers, st.Object{"name": "a"}},
+	"DELETE /teams/{team}/agents/{id}":                {managers, nil},
+	"POST /teams/{team}/skills":                       {managers, st.Form{"spec": "x"}},
+	"POST /skills/register":                           {managers, st.Form{"spec": "x", "team": "maker"}},
+	"POST /skills/{name}/versions/{version}/promote":  {managers, nil},
+	"POST /skills/{name}/rollback":                    {managers, nil},
+	"GET /skills":                                     {everyone, nil},
+	"GET /skills/{name}":                              {everyone, nil},
+	"POST /skills/{name}/invoke":                      {teamPeople + " agent", st.Object{}},
+	"GET /skills/{name}/subscribers":                  {teamReaders, nil},
+	"POST /skills/{name}/subscribers/{id}/{decision}": {managers, nil},
+	"GET /teams/{team}/subscriptions":                 {teamReaders, nil},
+	"POST /teams/{team}/subscriptions":                {managers, st.Object{"skill": "echo"}},
+	"DELETE /teams/{team}/subscriptions/{id}":         {managers, nil},
+	"POST /teams/{team}/grants":                       {"finance", st.Object{"amount": "1", "memo": "m"}},
+	"GET /teams/{team}/balance":                       {teamPeople + " finance auditor", nil},
+	"GET /billing/export":                             {teamPeople + " finance auditor outsider", nil},
+	"GET /calls":                                      {everyone, nil},
+	"GET /calls/{id}":                                 {everyone, nil},
+	"GET /ledger/verify":                              {"finance auditor", nil},
+	"GET /audit":                                      {"auditor", nil},
+}
+
+func documentedRoutes(t *testing.T, server *st.Server) (routes []string) {
+	response, err := server.HTTP.Get(server.URL + "/openapi.json")
+	require.NoError(t, err)
+	defer func() { _ = response.Body.Close() }()
+	var document struct{ Paths map[string]map[string]any }
+	require.NoError(t, json.NewDecoder(response.Body).Decode(&document))
+	for path, methods := range document.Paths {
+		for method := range methods {
+			routes = append(routes, strings.ToUpper(method)+" "+strings.TrimPrefix(path, "/api/v1"))
+		}
+	}
+	slices.Sort(routes)
+	return routes
+}
+
+func TestEachRouteLetsInJustItsRoles(t *testing.T) {
+	admin := st.Start(t)
+	admin.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "")
+	admin.Team("elsewhere")
+	callers := map[string]*st.Client{"admin": admin.Client, "agent": admin.Agent("maker"), "outsider": admin.Member("elsewhere", "owner")}
+	for role := range strings.FieldsSeq(teamPeople) {
+		callers[role] = admin.Member("maker", role)
+	}
+	for _, role := range []string{"finance", "auditor", "curator"} {
+		callers[role] = admin.Person(role+"@example.com", role)
+	}
+	fill := strings.NewReplacer("{team}", "maker", "{name}", "echo", "{version}", "1.0.0", "{email}", "member@maker.example", "{id}", "999", "{decision}", "approve")
+
+	for _, route := range documentedRoutes(t, admin) {
+		rule, listed := whoMay[route]
+		require.True(t, listed, "%s is not in the table of who may", route)
+		method, path, _ := strings.Cut(fill.Replace(route), " ")
+		admin.As("").Do(method, path, rule.body).WantError(http.StatusUnauthorized, "UNAUTHENTICATED")
+		for role, caller := range callers {
+			reply := caller.Do(method, path, rule.body)
+			allowed := role == "admin" || slices.Contains(strings.Fields(rule.roles), role)
+			require.Equal(t, allowed, reply.Status != http.StatusForbidden, "%s as %s: %s", route, role, reply.Body)
+			require.Less(t, reply.Status, http.StatusInternalServerError, "%s as %s: %s", route, role, reply.Body)
+		}
+		admin.Do(http.MethodPut, "/teams/maker/members/member@maker.example", st.Object{"role": "member"}).Want(http.StatusOK)
+	}
+}
