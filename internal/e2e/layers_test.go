@@ -24,7 +24,7 @@ var layers = [][]string{
 	{
 		"internal/manifest", "internal/bundle", "internal/schema", "internal/sandbox", "internal/egress", "internal/money",
 		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/vault",
-		"static", "migrations", "policies", "examples",
+		"static", "migrations", "policies", "examples", "deploy",
 	},
 }
 
