@@ -36,20 +36,28 @@ type Claim struct {
 	Deadline    time.Time
 }
 
+// isLive is worded so that the planner cannot look a key up by way of the index on expires_at.
+const isLive = `(expires_at > $3) IS TRUE`
+
 // FindClaim returns the live claim on key, or nil, and its sealed result if the call has ended.
 func FindClaim(ctx context.Context, database *db.DB, key Key, now time.Time) (claim *Claim, sealed []byte, err error) {
 	c := Claim{Key: key}
-	err = database.Pool.QueryRow(ctx, `
+	batch := &pgx.Batch{}
+	// For this batch only. A plan cached while these tables were empty would otherwise read all of them.
+	batch.Queue(`SELECT FROM set_config('enable_seqscan', 'off', true)`)
+	batch.Queue(`
 		SELECT call_id, version_id, fingerprint, started_at, deadline,
 			(SELECT sealed FROM call_results r WHERE r.call_id = k.call_id)
-		FROM idempotency_keys k WHERE team_id = $1 AND hash = $2 AND expires_at > $3`,
-		// Planned afresh, because a plan cached while these tables were empty would read all of them.
-		pgx.QueryExecModeCacheDescribe, key.TeamID, key.Hash[:], now,
-	).Scan((*[16]byte)(&c.CallID), &c.VersionID, &c.Fingerprint, &c.StartedAt, &c.Deadline, &sealed)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil, nil
-	}
-	return &c, sealed, err
+		FROM idempotency_keys k WHERE team_id = $1 AND hash = $2 AND `+isLive, key.TeamID, key.Hash[:], now,
+	).QueryRow(func(row pgx.Row) error {
+		if err := row.Scan((*[16]byte)(&c.CallID), &c.VersionID, &c.Fingerprint, &c.StartedAt, &c.Deadline, &sealed); !errors.Is(err, pgx.ErrNoRows) {
+			claim = &c
+			return err
+		}
+		return nil
+	})
+	err = database.Pool.SendBatch(ctx, batch).Close()
+	return claim, sealed, err
 }
 
 // QueueTaken queues a check of which keys have a live claim, and notes its call in taken.
@@ -59,7 +67,7 @@ func QueueTaken(batch *pgx.Batch, keys []Key, now time.Time, taken map[Key]uuid.
 	}
 	batch.Queue(`
 		SELECT team_id, hash, call_id FROM unnest($1::bigint[], $2::bytea[]) w (team_id, hash), LATERAL (
-			SELECT call_id FROM idempotency_keys k WHERE k.team_id = w.team_id AND k.hash = w.hash AND expires_at > $3 LIMIT 1) k`,
+			SELECT call_id FROM idempotency_keys k WHERE k.team_id = w.team_id AND k.hash = w.hash AND `+isLive+` LIMIT 1) k`,
 		db.Column(keys, func(k *Key) int64 { return k.TeamID }),
 		db.Column(keys, func(k *Key) []byte { return k.Hash[:] }), now,
 	).Query(func(rows pgx.Rows) error {
