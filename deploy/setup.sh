@@ -37,10 +37,14 @@ has_python() {
 	return 1
 }
 
+# It must belong to the Python that runs skills, which has_python leaves in $python.
+has_pip() { has_python && "$python" -I -c 'import pip' 2>/dev/null; }
+
 has() {
 	case $1 in
 	postgresql) has_postgresql ;;
 	python) has_python ;;
+	pip) has_pip ;;
 	bubblewrap) [ "$system" = Darwin ] || on_path bwrap ;;
 	chromium)
 		on_path chromium || on_path chromium-browser || on_path google-chrome ||
@@ -65,6 +69,10 @@ packages_for() {
 	brew:postgresql) echo postgresql@17 ;;
 	pacman:python | brew:python) echo python ;;
 	*:python) echo python3 ;;
+	pacman:pip) echo python-pip ;;
+	apk:pip) echo py3-pip ;;
+	brew:pip) echo python ;;
+	*:pip) echo python3-pip ;;
 	apt-get:chromium) if grep -qs '^ID=ubuntu' /etc/os-release; then echo chromium-browser; else echo chromium; fi ;;
 	brew:chromium) echo google-chrome ;;
 	dnf:flake8 | dnf:mypy | zypper:flake8 | zypper:mypy) echo "python3-$1" ;;
@@ -118,8 +126,8 @@ prepare_apt() {
 
 [ $# -le 1 ] || usage
 case ${1:-run} in
-run) needs="postgresql python bubblewrap" ;;
-test) needs="postgresql python bubblewrap chromium" ;;
+run) needs="postgresql python pip bubblewrap" ;;
+test) needs="postgresql python pip bubblewrap chromium" ;;
 lint) needs="flake8 mypy shellcheck" ;;
 *) usage ;;
 esac

@@ -76,6 +76,8 @@ type Manifest struct {
 	EnvVars []string `json:"env_vars,omitempty"`
 	// Dependencies includes every skill that a step calls.
 	Dependencies []Dependency `json:"dependencies,omitempty"`
+	// Packages is the set that the admission gate resolved for a Python skill, in order of name.
+	Packages []Package `json:"packages,omitempty"`
 
 	EstimatedCost EstimatedCost `json:"estimated_cost,omitzero"`
 	SLA           SLA           `json:"sla,omitzero"`
@@ -97,6 +99,13 @@ type Entry struct {
 	Convention Convention `json:"convention"`
 	// Requirements is the path of the skill's requirements.txt, if it has one.
 	Requirements string `json:"requirements,omitempty"`
+}
+
+// Package is one Python wheel. SHA256 is the wheel file's, in hex.
+type Package struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	SHA256  string `json:"sha256"`
 }
 
 // Endpoints is where a remote skill answers.

@@ -9,10 +9,12 @@ import (
 // ScratchBytes is the size of /tmp, the only place where confined code can write.
 const ScratchBytes = 64 << 20
 
-// Mount shows a folder of the host, read-only, at Target.
+// Mount shows a folder of the host at Target.
 type Mount struct {
 	Source string
 	Target string
+	// Writable is only for our own programs, never for a process that runs a skill's code.
+	Writable bool
 }
 
 // Path is where a started process finds a mount.
@@ -45,7 +47,11 @@ func (s *Sandbox) bubblewrapArgs(mounts []Mount, filterFD int) []string {
 		args = append(args, "--dev-bind", device, device)
 	}
 	for _, mount := range mounts {
-		args = append(args, "--ro-bind", mount.Source, mount.Target)
+		option := "--ro-bind"
+		if mount.Writable {
+			option = "--bind"
+		}
+		args = append(args, option, mount.Source, mount.Target)
 	}
 	return append(args, "--symlink", "/tmp", "/dev/shm", "--remount-ro", "/", "--chdir", "/", "--")
 }

@@ -22,6 +22,7 @@ if sys.platform == "linux":
 
 print(json.dumps({
     "executable": os.path.realpath(sys.executable),
+    "tag": f"{sys.implementation.cache_tag}-{sys.platform}-{os.uname().machine}",
     "modules": [path for path in sys.path if os.path.exists(path)],
     "libraries": sorted(libraries),
 }))

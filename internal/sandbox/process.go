@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -93,6 +94,17 @@ func filterPipe() (*os.File, error) {
 		return nil, errors.Join(err, reader.Close())
 	}
 	return reader, nil
+}
+
+// Wait returns how the process exited. It kills the process if ctx ends first.
+func (p *Process) Wait(ctx context.Context) error {
+	select {
+	case <-p.done:
+		return p.err
+	case <-ctx.Done():
+		p.Stop(0)
+		return ctx.Err()
+	}
 }
 
 // Stop gives the process some time to exit by itself, then kills it. It returns when the process

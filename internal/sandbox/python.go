@@ -23,6 +23,7 @@ var describePython string
 // installation is a Python interpreter and the host's files that it needs.
 type installation struct {
 	Executable string   `json:"executable"`
+	Tag        string   `json:"tag"`
 	Modules    []string `json:"modules"`
 	Libraries  []string `json:"libraries"`
 	// loader is the dynamic linker, at the path that the executable asks for.

@@ -54,5 +54,8 @@ func (s *Sandbox) Off() bool { return s.off }
 // CAP_SYS_ADMIN over its sandbox, and must give that up before it runs anyone else's code.
 func (s *Sandbox) Nests() bool { return s.nests }
 
+// Python gives the interpreter's path, and a tag for what it can load, such as "cpython-311-linux-x86_64".
+func (s *Sandbox) Python() (executable, tag string) { return s.python.Executable, s.python.Tag }
+
 // Log is where the sandbox and its users report trouble that only the operator can mend.
 func (s *Sandbox) Log() *slog.Logger { return s.log }

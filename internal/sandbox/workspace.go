@@ -48,11 +48,16 @@ func (s *Sandbox) NewWorkspace() (*Workspace, error) {
 
 // Add writes files into a new folder that only the sandbox's user can read, and returns its path.
 func (w *Workspace) Add(files map[string][]byte) (string, error) {
+	return w.Build(func(dir string) error { return writeFiles(dir, files) })
+}
+
+// Build is Add for files that fill writes. If fill fails, nothing is left.
+func (w *Workspace) Build(fill func(dir string) error) (string, error) {
 	dir, err := os.MkdirTemp(w.dir, "")
 	if err != nil {
 		return "", err
 	}
-	if err = writeFiles(dir, files); err == nil && w.dropsRoot {
+	if err = fill(dir); err == nil && w.dropsRoot {
 		err = handOver(dir)
 	}
 	if err != nil {

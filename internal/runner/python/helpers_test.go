@@ -57,7 +57,7 @@ func run(runner *Runner, program *gateway.Program, input string) gateway.Reply {
 func runUntil(ctx context.Context, runner *Runner, program *gateway.Program, input string) gateway.Reply {
 	bounded, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reply := runner.Run(bounded, gateway.Attempt{Program: program, TraceID: "trace-1", UserHash: "user-1", Input: json.RawMessage(input)})
+	reply := runner.Run(bounded, gateway.Attempt{Program: program, CallID: "call-1", TraceID: "trace-1", UserHash: "user-1", Input: json.RawMessage(input)})
 	if bounded.Err() != nil && ctx.Err() == nil {
 		return gateway.Reply{Err: fault.New(fault.Internal, "The runner hung.")}
 	}

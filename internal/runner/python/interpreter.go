@@ -2,24 +2,34 @@ package python
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"skillyard/internal/gateway"
+	"skillyard/internal/runner/python/wheels"
 )
+
+// driftPause spaces out the costly second looks at packages that have drifted.
+const driftPause = 10 * time.Second
 
 // interpreter is one skill's unpacked bundle and its fork server, which is started on demand and
 // again whenever it has stopped.
 type interpreter struct {
 	launcher *launcher
+	store    *wheels.Store
 	// turn is a lock that a call can stop waiting for. It guards the fields below.
 	turn   chan struct{}
 	bundle string
 	server *forkServer
 	closed bool
+	// packages is held while it is being installed too, so that the work outlasts a call's deadline.
+	packages  *wheels.Lease
+	driftSeen time.Time
 }
 
-func newInterpreter(launcher *launcher) *interpreter {
-	return &interpreter{launcher: launcher, turn: make(chan struct{}, 1)}
+func newInterpreter(launcher *launcher, store *wheels.Store) *interpreter {
+	return &interpreter{launcher: launcher, store: store, turn: make(chan struct{}, 1)}
 }
 
 // connect has the fork server begin a call.
@@ -54,9 +64,40 @@ func (i *interpreter) warm(ctx context.Context, program *gateway.Program) (err e
 		}
 	}
 	if i.server == nil || i.server.stopped.Load() {
-		i.server, err = i.launcher.start(i.bundle, program.Manifest)
+		var packagesDir string
+		if packagesDir, err = i.loadPackages(ctx, program); err == nil {
+			i.server, err = i.launcher.start(i.bundle, packagesDir, program.Manifest)
+		}
 	}
 	return err
+}
+
+func (i *interpreter) loadPackages(ctx context.Context, program *gateway.Program) (string, error) {
+	if len(program.Manifest.Packages) == 0 {
+		return "", nil
+	}
+	if !i.driftSeen.IsZero() && time.Since(i.driftSeen) > driftPause {
+		i.releasePackages()
+	}
+	if i.packages == nil {
+		i.packages = i.store.Lease(program.Manifest.Packages, program.Files)
+	}
+	dir, err := i.packages.Wait(ctx)
+	_, drifted := errors.AsType[*wheels.Drift](err)
+	switch {
+	case drifted && i.driftSeen.IsZero():
+		i.driftSeen = time.Now()
+	case !drifted && err != nil && ctx.Err() == nil:
+		i.releasePackages()
+	}
+	return dir, err
+}
+
+func (i *interpreter) releasePackages() {
+	if i.packages != nil {
+		i.packages.Release()
+	}
+	i.packages, i.driftSeen = nil, time.Time{}
 }
 
 func (i *interpreter) close() {
@@ -66,6 +107,7 @@ func (i *interpreter) close() {
 	if i.server != nil {
 		i.server.stop()
 	}
+	i.releasePackages()
 	if i.bundle != "" {
 		i.launcher.remove(i.bundle)
 	}

@@ -16,7 +16,7 @@ import (
 	"skillyard/internal/sandbox"
 )
 
-//go:embed harness/*.py harness/*/*.py
+//go:embed harness/*.py harness/*/*.py harness/*/*/*.py
 var harness embed.FS
 
 // launcher owns the runner's files, and starts fork servers on them.
@@ -33,10 +33,15 @@ type launcher struct {
 // call its own namespaces, only a new sandbox keeps calls apart.
 func (l *launcher) shares() bool { return l.sandbox.Nests() || l.sandbox.Off() }
 
-// start runs a fork server for an unpacked bundle.
-func (l *launcher) start(bundleDir string, skill *manifest.Manifest) (*forkServer, error) {
+// start runs a fork server for an unpacked bundle. packagesDir is empty if the skill has no packages.
+func (l *launcher) start(bundleDir, packagesDir string, skill *manifest.Manifest) (*forkServer, error) {
 	harness := sandbox.Mount{Source: l.harness, Target: "/harness"}
 	code := sandbox.Mount{Source: bundleDir, Target: "/skill"}
+	mounts, packages := []sandbox.Mount{harness, code}, ""
+	if packagesDir != "" {
+		mount := sandbox.Mount{Source: packagesDir, Target: "/packages"}
+		mounts, packages = append(mounts, mount), l.sandbox.Path(mount)
+	}
 	function := skill.Name
 	if skill.Entry.Convention == manifest.Execute {
 		function = "execute"
@@ -47,6 +52,7 @@ func (l *launcher) start(bundleDir string, skill *manifest.Manifest) (*forkServe
 		"scratch_bytes": sandbox.ScratchBytes,
 		"skill": map[string]any{
 			"root":       l.sandbox.Path(code),
+			"packages":   packages,
 			"file":       skill.Entry.File,
 			"function":   cmp.Or(skill.Entry.Function, function),
 			"convention": skill.Entry.Convention,
@@ -57,7 +63,7 @@ func (l *launcher) start(bundleDir string, skill *manifest.Manifest) (*forkServe
 	}
 	return startForkServer(l.sandbox, skill.Name, sandbox.Spec{
 		Args:   []string{path.Join(l.sandbox.Path(harness), "main.py"), string(settings)},
-		Mounts: []sandbox.Mount{harness, code},
+		Mounts: mounts,
 	})
 }
 

@@ -9,19 +9,30 @@ import (
 
 	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
+	"skillyard/internal/runner/python/wheels"
 )
+
+// trialCapacity is the room for the gate's interpreters. It is apart from the room for live
+// traffic, so that checking many skills displaces nothing in use.
+const trialCapacity = 8
 
 var errClosed = errors.New("the runner is closed")
 
 // key names what an interpreter was prepared for.
 type key struct {
-	digest string
-	entry  manifest.Entry
+	digest   string
+	entry    manifest.Entry
+	packages string
+}
+
+func keyOf(program *gateway.Program) key {
+	return key{program.Digest, program.Manifest.Entry, wheels.SetID(program.Manifest.Packages)}
 }
 
 // pool keeps a bounded number of interpreters.
 type pool struct {
 	launcher    *launcher
+	store       *wheels.Store
 	capacity    int
 	idleTimeout time.Duration
 	retiring    sync.WaitGroup
@@ -36,24 +47,25 @@ type pool struct {
 type member struct {
 	*interpreter
 	key   key
+	trial bool
 	calls int
 	idle  *time.Timer
 }
 
-func newPool(launcher *launcher, capacity int, idleTimeout time.Duration) *pool {
-	return &pool{launcher: launcher, capacity: capacity, idleTimeout: idleTimeout, freed: make(chan struct{})}
+func newPool(launcher *launcher, store *wheels.Store, capacity int, idleTimeout time.Duration) *pool {
+	return &pool{launcher: launcher, store: store, capacity: capacity, idleTimeout: idleTimeout, freed: make(chan struct{})}
 }
 
 // acquire waits, if it must, until an interpreter can serve the program. Release it afterwards.
-func (p *pool) acquire(ctx context.Context, program *gateway.Program) (*interpreter, error) {
-	wanted := key{program.Digest, program.Manifest.Entry}
+func (p *pool) acquire(ctx context.Context, program *gateway.Program, trial bool) (*interpreter, error) {
+	wanted := keyOf(program)
 	for ctx.Err() == nil {
 		p.mu.Lock()
 		if p.closed {
 			p.mu.Unlock()
 			return nil, errClosed
 		}
-		found, freed := p.claim(wanted), p.freed
+		found, freed := p.claim(wanted, trial), p.freed
 		p.mu.Unlock()
 		if found != nil {
 			return found, nil
@@ -67,9 +79,13 @@ func (p *pool) acquire(ctx context.Context, program *gateway.Program) (*interpre
 }
 
 // claim is nil when the pool is full and every interpreter is busy.
-func (p *pool) claim(wanted key) *interpreter {
+func (p *pool) claim(wanted key, trial bool) *interpreter {
 	for _, m := range p.members {
 		if m.key == wanted && (m.calls == 0 || p.launcher.shares()) {
+			if m.trial && !trial && p.hasRoom(false) {
+				m.trial = false
+				p.wakeWaiters()
+			}
 			if m.calls++; m.idle != nil {
 				m.idle.Stop()
 				m.idle = nil
@@ -77,16 +93,29 @@ func (p *pool) claim(wanted key) *interpreter {
 			return m.interpreter
 		}
 	}
-	if len(p.members) >= p.capacity {
-		oldestIdle := slices.IndexFunc(p.members, func(m *member) bool { return m.calls == 0 })
+	if !p.hasRoom(trial) {
+		oldestIdle := slices.IndexFunc(p.members, func(m *member) bool { return m.calls == 0 && m.trial == trial })
 		if oldestIdle < 0 {
 			return nil
 		}
 		p.retire(oldestIdle)
 	}
-	m := &member{interpreter: newInterpreter(p.launcher), key: wanted, calls: 1}
+	m := &member{interpreter: newInterpreter(p.launcher, p.store), key: wanted, trial: trial, calls: 1}
 	p.members = append(p.members, m)
 	return m.interpreter
+}
+
+func (p *pool) hasRoom(trial bool) bool {
+	room := p.capacity
+	if trial {
+		room = trialCapacity
+	}
+	for _, m := range p.members {
+		if m.trial == trial {
+			room--
+		}
+	}
+	return room > 0
 }
 
 func (p *pool) release(used *interpreter) {

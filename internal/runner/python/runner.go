@@ -11,17 +11,24 @@ import (
 
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/runner/python/wheels"
 	"skillyard/internal/sandbox"
 )
+
+// Packages says where Python packages come from and where they are kept.
+type Packages = wheels.Config
 
 // Config bounds the runner. A zero value takes its default.
 type Config struct {
 	// MaxOutputBytes caps a result's JSON. The default is 16 MiB.
 	MaxOutputBytes int64
-	// MaxInterpreters caps the warm interpreters of all skills together. The default is 32.
+	// MaxInterpreters caps the warm interpreters that serve live calls. The default is 32.
 	MaxInterpreters int
 	// IdleTimeout is how long an unused interpreter is kept. The default is five minutes.
 	IdleTimeout time.Duration
+	Packages    Packages
+	// OnDrift is told, once for each version, that its packages no longer match their record.
+	OnDrift func(ctx context.Context, program *gateway.Program, reason string)
 }
 
 // Runner is the gateway.Runner for Python skills.
@@ -30,6 +37,9 @@ type Runner struct {
 	maxOutput int64
 	launcher  *launcher
 	pool      *pool
+	store     *wheels.Store
+	drifts    drifts
+	testTime  time.Duration
 	closeOnce sync.Once
 }
 
@@ -38,30 +48,44 @@ var _ gateway.Runner = (*Runner)(nil)
 // New makes a runner. It starts nothing until the first call.
 func New(sb *sandbox.Sandbox, config Config) *Runner {
 	launcher := &launcher{sandbox: sb}
+	store := wheels.NewStore(sb, config.Packages, launcher.open)
 	return &Runner{
+		store:     store,
+		drifts:    drifts{tell: config.OnDrift, log: sb.Log()},
+		testTime:  time.Minute,
 		sandbox:   sb,
 		maxOutput: cmp.Or(config.MaxOutputBytes, 16<<20),
 		launcher:  launcher,
-		pool:      newPool(launcher, cmp.Or(config.MaxInterpreters, 32), cmp.Or(config.IdleTimeout, 5*time.Minute)),
+		pool:      newPool(launcher, store, cmp.Or(config.MaxInterpreters, 32), cmp.Or(config.IdleTimeout, 5*time.Minute)),
 	}
 }
 
-// Run makes one attempt, in a process of its own.
+// Run makes one attempt, in a process of its own. An attempt with no CallID is a trial, such as the
+// gate's run of an example: it never displaces the interpreters of live calls.
 func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply {
+	reply := r.run(ctx, attempt, task{})
+	r.drifts.notice(ctx, attempt.Program, reply)
+	return reply
+}
+
+func (r *Runner) run(ctx context.Context, attempt gateway.Attempt, task task) gateway.Reply {
 	if err := r.sandbox.Err(); err != nil {
 		return gateway.Reply{Outcome: gateway.NotSent, Err: fault.From(err)}
 	}
-	interpreter, err := r.pool.acquire(ctx, attempt.Program)
+	interpreter, err := r.pool.acquire(ctx, attempt.Program, attempt.CallID == "")
 	if err != nil {
 		return notSent(ctx, err)
 	}
 	defer r.pool.release(interpreter)
 
-	reply, err := r.runIn(ctx, interpreter, attempt)
+	reply, err := r.runIn(ctx, interpreter, attempt, task)
 	// The spare process, and then the interpreter, may turn out to have died since the last call.
 	// The skill has seen nothing yet.
 	for retries := 2; retries > 0 && errors.Is(err, errNotBegun) && ctx.Err() == nil; retries-- {
-		reply, err = r.runIn(ctx, interpreter, attempt)
+		reply, err = r.runIn(ctx, interpreter, attempt, task)
+	}
+	if drift, ok := errors.AsType[*wheels.Drift](err); ok {
+		return drifted(drift)
 	}
 	if err != nil {
 		if ctx.Err() == nil {
@@ -73,17 +97,22 @@ func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply
 }
 
 // runIn returns an error only if the skill never got its input.
-func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt gateway.Attempt) (gateway.Reply, error) {
+func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt gateway.Attempt, task task) (gateway.Reply, error) {
 	scratch, removeScratch, err := r.launcher.scratch()
 	if err != nil {
 		return gateway.Reply{}, err
 	}
 	defer removeScratch()
-	setup := newSetup(attempt, scratch, !r.sandbox.Off())
+	setup := newSetup(attempt, task, scratch, !r.sandbox.Off())
 
 	line, server, err := interpreter.connect(ctx, attempt.Program)
 	if err != nil {
 		return gateway.Reply{}, err
+	}
+	if task.limit > 0 { // It starts only now, so that waiting for an interpreter or for packages does not count.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, task.limit+taskLeeway)
+		defer cancel()
 	}
 	call := call{line: line, setup: setup, maxOutput: r.maxOutput, confined: !r.sandbox.Off()}
 	reply, err := call.run(ctx, attempt.Input)
@@ -96,7 +125,9 @@ func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt ga
 // Close stops every interpreter, with any calls in them, and removes the runner's files.
 func (r *Runner) Close() {
 	r.closeOnce.Do(func() {
+		r.store.Stop()
 		r.pool.close()
+		r.store.Wait()
 		r.launcher.close()
 	})
 }
@@ -106,7 +137,7 @@ func notSent(ctx context.Context, cause error) gateway.Reply {
 	switch {
 	case ctx.Err() != nil:
 		err = fault.New(fault.Timeout, "The call ran out of time before the skill could start.")
-	case errors.Is(cause, errClosed):
+	case errors.Is(cause, errClosed), errors.Is(cause, context.Canceled):
 		err = fault.New(fault.Unavailable, "The server is stopping.")
 	}
 	return gateway.Reply{Outcome: gateway.NotSent, Err: err.Because(cause)}

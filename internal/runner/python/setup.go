@@ -19,6 +19,8 @@ const (
 
 // setup is what a call's process applies to itself before it loads the skill.
 type setup struct {
+	// Task names one of the harness's checks, to do in place of a call.
+	Task      string            `json:"task,omitempty"`
 	Limits    limits            `json:"limits"`
 	Variables map[string]string `json:"variables"`
 }
@@ -31,7 +33,7 @@ type limits struct {
 	ScratchBytes int `json:"scratch_bytes"`
 }
 
-func newSetup(attempt gateway.Attempt, scratch string, confined bool) setup {
+func newSetup(attempt gateway.Attempt, task task, scratch string, confined bool) setup {
 	declared := attempt.Program.Manifest.Limits
 	timeoutMS := cmp.Or(declared.TimeoutMS, 30_000)
 	skillContext, _ := json.Marshal(struct { //nolint:errchkjson // Strings and a number always encode.
@@ -55,6 +57,11 @@ func newSetup(attempt gateway.Attempt, scratch string, confined bool) setup {
 			"TMPDIR":                 scratch,
 		},
 	}
+	if len(attempt.Program.Manifest.Packages) > 0 {
+		// Numeric libraries otherwise reserve memory for a thread on every core.
+		s.Variables["OPENBLAS_NUM_THREADS"], s.Variables["OMP_NUM_THREADS"] = "1", "1"
+	}
+	task.adjust(&s)
 	if confined { // Outside a user namespace, the limit would count all of the user's processes.
 		s.Limits.Processes = maxProcesses
 	}

@@ -1,11 +1,12 @@
 """One call, in its own forked process, from its set-up to its verdict."""
 
+import importlib
 import io
 import json
 import os
 import sys
 import traceback
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn
 
 from skillyard import SkillRefusal
 
@@ -13,7 +14,7 @@ from . import limits
 from .channel import DATA, INPUT, READY, SETUP, VERDICT, Channel
 from .conventions import CONVENTIONS, keywords_for
 from .fence import Fence
-from .result import Broken, encode
+from .result import Broken, Result, encode
 from .skill import Skill
 
 MAX_TEXT = 2000
@@ -43,7 +44,7 @@ def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
         os._exit(1)
 
     pid = os.getpid()
-    verdict, data = attempt(skill, channel, setup["limits"])
+    verdict, data = attempt(skill, channel, setup.get("task", ""), setup["limits"])
     for stream in (sys.stdout, sys.__stdout__, sys.__stderr__):
         try:
             if stream:
@@ -57,9 +58,11 @@ def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
     os._exit(verdict.get("exit_code", 0))  # For a forked process, whose parent may be waiting.
 
 
-def attempt(skill: Skill, channel: Channel, bounds: dict[str, int]) -> tuple[dict[str, Any], bytes]:
+def attempt(skill: Skill, channel: Channel, task: str, bounds: dict[str, int]) -> tuple[dict[str, Any], bytes]:
     try:
-        result = CONVENTIONS[skill.convention](skill, channel.receive(INPUT))
+        skill.activate_packages()
+        perform = find_task(skill, task) if task else CONVENTIONS[skill.convention]
+        result = perform(skill, channel.receive(INPUT))
         return {"outcome": "succeeded", "units": result.units}, encode(result.data)
     except SkillRefusal as refusal:
         code, message = str(refusal.code or ""), str(refusal.message or "")
@@ -75,6 +78,13 @@ def attempt(skill: Skill, channel: Channel, bounds: dict[str, int]) -> tuple[dic
         traceback.clear_frames(error.__traceback__)  # Frees memory, in case the skill used it all.
         log_traceback(error)
         return failure(f"The skill raised {describe(error)}. {limits.reached(error, bounds)}".strip())
+
+
+def find_task(skill: Skill, name: str) -> Callable[[Skill, bytearray], Result]:
+    """Each of the gate's checks is a module with a function named run."""
+    with skill.hidden():
+        module = importlib.import_module(f"{__package__}.checks.{name}")
+    return lambda skill, payload: Result(module.run(skill, json.loads(payload)))
 
 
 def failure(message: str, exit_code: int = 1) -> tuple[dict[str, Any], bytes]:

@@ -4,7 +4,8 @@ import inspect
 import json
 from typing import Any, Callable
 
-from .result import Result, unwrap
+from .result import Result, unwrap, unwrap_params
+from .script import script
 from .skill import Skill
 
 
@@ -19,12 +20,29 @@ def execute(skill: Skill, payload: bytearray) -> Result:
     return unwrap(awaited(skill.load_function()(arguments)))
 
 
-CONVENTIONS: dict[str, Callable[[Skill, bytearray], Result]] = {"keywords": keywords, "execute": execute}
+def params(skill: Skill, payload: bytearray) -> Result:
+    arguments = json.loads(payload)
+    return unwrap_params(awaited(skill.load_function()(arguments)))
+
+
+CONVENTIONS: dict[str, Callable[[Skill, bytearray], Result]] = {
+    "keywords": keywords, "execute": execute, "params": params, "script": script,
+}
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Looks through decorators, up to one that names all of its own parameters."""
+    def is_explicit(layer: Any) -> bool:
+        open_ended = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+        return hasattr(layer, "__signature__") or inspect.isfunction(layer) and not layer.__code__.co_flags & open_ended
+
+    layer = inspect.unwrap(function, stop=is_explicit)
+    return inspect.signature(layer, follow_wrapped=not is_explicit(layer))
 
 
 def keywords_for(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
     """Drops what the function does not take, since a schema may allow more than the code uses."""
-    parameters = inspect.signature(function).parameters.values()
+    parameters = signature_of(function).parameters.values()
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         return arguments
     names = {each.name for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)}

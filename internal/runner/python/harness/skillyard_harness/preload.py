@@ -34,7 +34,7 @@ def compile_file(path: str) -> CodeType:
 def prepare(entry: str, folders: list[str]) -> Optional[CodeType]:
     """Must run before the bundle is on sys.path. A faulty entry file is left for the child to report."""
     importlib.import_module("gateway.skill_executor")
-    siblings = {name for folder in folders for name in modules_in(folder, entry)} - ALWAYS_OURS
+    siblings = siblings_of(entry, folders)
     code = None
     with contextlib.suppress(Exception):
         if os.path.getsize(entry) <= MAX_SOURCE_BYTES:
@@ -43,10 +43,18 @@ def prepare(entry: str, folders: list[str]) -> Optional[CodeType]:
                 if name.partition(".")[0] in HARMLESS - siblings and "__main__" not in name:
                     with contextlib.suppress(ImportError):
                         importlib.import_module(name)
-    # As in any Python program, a module beside the code wins over one of the standard library.
+    make_way(siblings)
+    return code
+
+
+def siblings_of(entry: str, folders: list[str]) -> set[str]:
+    return {name for folder in folders for name in modules_in(folder, entry)} - ALWAYS_OURS
+
+
+def make_way(siblings: set[str]) -> None:
+    """As in any Python program, a module beside the code wins over one of the standard library."""
     for name in [name for name in sys.modules if name.partition(".")[0] in siblings]:
         del sys.modules[name]
-    return code
 
 
 def imports_of(path: str) -> Iterator[str]:

@@ -26,7 +26,29 @@ def unwrap(value: Any) -> Result:
         raise SkillRefusal(value["error_code"], value["error_message"])
     if value["status"] != "success":
         raise Broken(f"The skill's status must be 'success' or 'error', not {value['status']!r}.")
-    return Result({} if value["data"] is None else value["data"], whole_units(value["metadata"].get("units")))
+    return result_in(value)
+
+
+def unwrap_params(value: Any) -> Result:
+    if isinstance(value, StandardOutput):
+        return unwrap(value)
+    if not isinstance(value, dict) or not isinstance(value.get("success"), bool):
+        raise Broken('The skill must return ok(data) or fail(error): a dict whose "success" is True or False.')
+    if not value["success"]:
+        raise SkillRefusal("SKILL_REFUSED", as_text(value.get("error")))
+    return result_in(value)
+
+
+def result_in(envelope: dict[str, Any]) -> Result:
+    data, metadata = envelope.get("data"), envelope.get("metadata")
+    units = metadata.get("units") if isinstance(metadata, dict) else None
+    return Result({} if data is None else data, whole_units(units))
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, (dict, list)):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value).strip()
 
 
 def whole_units(units: Any) -> Optional[int]:
