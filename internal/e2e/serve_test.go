@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"skillyard/internal/db/dbtest"
+	"skillyard/internal/gateway"
+	"skillyard/internal/money"
 	st "skillyard/internal/servertest"
 )
 
@@ -79,4 +81,27 @@ func TestWrongUsageExitsWithTwoAndAFailureWithOne(t *testing.T) {
 		output, _ := cmd.CombinedOutput()
 		require.Equal(t, want, cmd.ProcessState.ExitCode(), "%s", output)
 	}
+}
+
+func TestTheCurrencyIsTheFlagsUntilMoneyHasMoved(t *testing.T) {
+	admin := st.Start(t, func(s *st.Setup) { s.Currency, s.BillingZone = "EUR", "Europe/Berlin" })
+	admin.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "1").Invoke("echo", nil).Want(http.StatusOK)
+	require.Contains(t, admin.Get("/billing/export").Body, ",EUR")
+
+	cmd := st.Command(t, "serve", "--listen=127.0.0.1:0", "--data="+t.TempDir(), "--database-url="+admin.Setup.DatabaseURL, "--currency=USD")
+	output, _ := cmd.CombinedOutput()
+	require.Equal(t, 1, cmd.ProcessState.ExitCode())
+	require.Contains(t, string(output), "EUR")
+}
+
+func TestAServerReleasesTheHoldsThatADeadOneLeft(t *testing.T) {
+	first := st.Start(t)
+	first.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "1")
+	then := time.Now().Add(-time.Hour)
+	require.NoError(t, first.Running.App.Meter.Hold(t.Context(), &gateway.Hold{
+		CallID: gateway.NewCallID(then), Amount: money.Cent, StartedAt: then, Deadline: then,
+		Parties: gateway.Parties{TeamID: 2, AgentID: 1, SkillID: 1, VersionID: 1, ProviderTeamID: 1},
+	}))
+	second := first.Replica()
+	require.Eventually(t, func() bool { return second.Balance("buyer", "available") == "1.00" }, time.Minute, 20*time.Millisecond)
 }

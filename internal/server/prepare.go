@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillyard/internal/app"
+	"skillyard/internal/authz"
 )
 
 // prepare makes the installation ready for its first request, and returns what to tell the operator.
@@ -15,6 +16,9 @@ func (s *Server) prepare(ctx context.Context, deps app.Deps) (string, error) {
 	address := cmp.Or(s.settings.PublicURL, s.URL)
 	fmt.Fprintf(&welcome, "\nSkillyard is at %s\n", address)
 
+	if err := s.App.Billing.Configure(ctx, authz.System(), s.settings.Currency, s.settings.BillingZone); err != nil {
+		return "", err
+	}
 	if s.settings.Demo {
 		announcement, err := s.startDemo(ctx, deps, address)
 		if err != nil {

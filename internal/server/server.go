@@ -17,6 +17,7 @@ import (
 	"skillyard/internal/clock"
 	"skillyard/internal/config"
 	"skillyard/internal/demo"
+	"skillyard/internal/jobs"
 	"skillyard/web"
 )
 
@@ -91,6 +92,12 @@ func (s *Server) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// After the demo's load, whose holds would look long expired.
+	stopJobs, err := jobs.Start(s.App, s.Log)
+	if err != nil {
+		return err
+	}
+	s.onStop(stopJobs)
 	if _, err = io.WriteString(s.Out, welcome); err != nil {
 		return err
 	}
