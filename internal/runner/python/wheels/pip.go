@@ -53,7 +53,6 @@ func (s *Store) download(ctx context.Context, requirements []string, wheels bund
 	if err != nil {
 		return "", err
 	}
-	// pip's folder stays the server's own, as nothing in the sandbox has to read it.
 	return workspace.Build(func(downloads string) error {
 		home := filepath.Join(downloads, ".pip")
 		defer discard(home)

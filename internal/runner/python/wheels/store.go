@@ -28,7 +28,7 @@ const (
 
 // Config says where packages come from and where they are kept.
 type Config struct {
-	// Dir keeps installed sets across restarts. When it is empty, a temporary folder does until Stop.
+	// Dir keeps installed sets across restarts. When it is empty, a temporary folder does while the server runs.
 	Dir string
 	// IndexURL is a package index, or NoIndex. When it is empty, pip's own settings decide.
 	IndexURL string

@@ -12,7 +12,7 @@ class Scope:
     def __init__(self, parent: Optional["Scope"] = None, is_class: bool = False) -> None:
         # What a class defines is not in scope in its methods.
         self.parent: Optional[Scope] = parent.parent if parent and parent.is_class else parent
-        self.is_class = is_class
+        self.is_class: bool = is_class
         # Each name has what it was imported as, and the expressions assigned to it.
         self.bound: dict[str, list[Union[str, ast.expr]]] = {}
         self.starred: list[str] = []
