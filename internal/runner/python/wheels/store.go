@@ -18,7 +18,7 @@ import (
 	"skillyard/internal/sandbox"
 )
 
-// NoIndex, as Config.IndexURL, allows only the wheels in a skill's own bundle.
+// NoIndex is the Config.IndexURL that allows only the wheels in a skill's own bundle.
 const NoIndex = "none"
 
 const (
