@@ -127,7 +127,7 @@ prepare_apt() {
 [ $# -le 1 ] || usage
 case ${1:-run} in
 run) needs="postgresql python pip bubblewrap" ;;
-test) needs="postgresql python pip bubblewrap chromium" ;;
+test) needs="postgresql python pip bubblewrap chromium curl" ;;
 lint) needs="flake8 mypy shellcheck" ;;
 *) usage ;;
 esac

@@ -13,6 +13,9 @@ CREATE TABLE skills (
     name_key           text NOT NULL UNIQUE,
     team_id            bigint NOT NULL REFERENCES teams,
     owner_id           bigint NOT NULL REFERENCES users,
+    offered_team_id    bigint REFERENCES teams,
+    curation           text NOT NULL,
+    curation_note      text NOT NULL,
     current_version_id bigint,
     -- Rises with each change, in commit order, so that replicas can read just what is new.
     revision           bigint NOT NULL,
@@ -38,12 +41,34 @@ CREATE TABLE skill_versions (
     canary_percent integer NOT NULL CHECK (canary_percent BETWEEN 0 AND 99),
     promotion      integer NOT NULL,
     released_at    timestamptz,
+    retires_at     timestamptz,
+    successor      text NOT NULL,
+    load_test      json,
     UNIQUE (skill_id, version)
 );
+CREATE INDEX ON skill_versions (bundle_digest);
 ALTER TABLE skills ADD FOREIGN KEY (current_version_id) REFERENCES skill_versions;
 
 CREATE TRIGGER content_is_fixed
     BEFORE UPDATE OF skill_id, version, manifest, readme, bundle_digest OR DELETE ON skill_versions
-    FOR EACH ROW EXECUTE FUNCTION refuse_change();
+    FOR EACH ROW WHEN (OLD.version <> 'draft') EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER content_is_fixed BEFORE UPDATE ON bundles
     FOR EACH ROW EXECUTE FUNCTION refuse_change();
+
+-- A curator's leave for one team's skill to run commands or evaluate strings.
+CREATE TABLE waivers (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    team_id    bigint NOT NULL REFERENCES teams,
+    skill      text NOT NULL,
+    name_key   text NOT NULL,
+    reason     text NOT NULL,
+    granted_by text NOT NULL,
+    created_at timestamptz NOT NULL,
+    UNIQUE (team_id, name_key)
+);
+
+CREATE TABLE catalog_settings (
+    only_row       boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    require_review boolean NOT NULL DEFAULT false
+);
+INSERT INTO catalog_settings DEFAULT VALUES;

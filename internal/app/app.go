@@ -17,8 +17,9 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
+	"skillyard/internal/gate"
 	"skillyard/internal/gateway"
-	"skillyard/internal/manifest"
+	"skillyard/internal/runner"
 	"skillyard/internal/sandbox"
 	"skillyard/internal/vault"
 )
@@ -30,8 +31,7 @@ type Deps struct {
 	Log   *slog.Logger
 	// ResultKeys seal the results that are kept for replay. Every replica can open them.
 	ResultKeys     *vault.Keyring
-	Sandbox        *sandbox.Sandbox
-	Runners        map[manifest.Kind]gateway.Runner
+	Runners        *runner.Set
 	MaxBundleBytes int64
 }
 
@@ -58,27 +58,20 @@ func New(deps Deps) (*App, error) {
 	}
 	c := &core.Core{DB: deps.DB, Clock: deps.Clock, Policy: policy, Log: deps.Log}
 	meter := metering.New(deps.DB, deps.Clock, deps.ResultKeys, deps.Log)
-	return &App{
-		Core: c, Sandbox: deps.Sandbox, Meter: meter,
+	a := &App{
+		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter,
 		Accounts:    accounts.New(c),
 		Teams:       teams.New(c),
-		Publishing:  publishing.New(c, publishing.Config{MaxBundleBytes: deps.MaxBundleBytes, CannotRun: deps.cannotRun}),
 		Marketplace: marketplace.New(c),
-		Invoking:    invoking.New(c, gateway.New(meter, deps.Runners, deps.Clock)),
+		Invoking:    invoking.New(c, gateway.New(meter, deps.Runners.ByKind, deps.Clock)),
 		Billing:     billing.New(c),
 		History:     history.New(c, deps.ResultKeys),
-	}, nil
+	}
+	a.Publishing = publishing.New(c, publishing.Config{
+		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,
+	})
+	return a, nil
 }
 
 // Close waits for the settlements that are on their way.
 func (a *App) Close() { a.Meter.Close() }
-
-func (deps Deps) cannotRun(m *manifest.Manifest) error {
-	if _, ok := deps.Runners[m.Kind]; !ok {
-		return gateway.NoRunner(m.Kind)
-	}
-	if m.Kind == manifest.Python {
-		return deps.Sandbox.Err()
-	}
-	return nil
-}

@@ -6,6 +6,9 @@ type Action string
 // Every action. One that no rule names is left to administrators.
 const (
 	ReadCatalog         Action = "catalog.read"
+	ReadUnlisted        Action = "catalog.read_unlisted"
+	ReadSource          Action = "skill.read_source"
+	Curate              Action = "catalog.curate"
 	ManageAccount       Action = "account.manage"
 	ReadPeople          Action = "people.read"
 	ManagePeople        Action = "people.manage"
@@ -31,6 +34,9 @@ const (
 // phrases complete the sentence "You may not …".
 var phrases = map[Action]string{
 	ReadCatalog:         "read the catalogue",
+	ReadUnlisted:        "read this team's drafts and unlisted skills",
+	ReadSource:          "read this skill's files",
+	Curate:              "review listings or waive findings",
 	ManageAccount:       "manage this person's tokens or password",
 	ReadPeople:          "list people",
 	ManagePeople:        "make people or give organisation roles",

@@ -11,11 +11,15 @@ import (
 
 // Skill is a name that a team owns.
 type Skill struct {
-	ID               int64
-	Name             string
-	NameKey          string
-	TeamID           int64
-	OwnerID          int64
+	ID      int64
+	Name    string
+	NameKey string
+	TeamID  int64
+	OwnerID int64
+	// OfferedTeamID is the team that may accept the skill, while a handover is open.
+	OfferedTeamID    *int64
+	Curation         Curation
+	CurationNote     string
 	CurrentVersionID *int64
 	Revision         int64
 	CreatedAt        time.Time
@@ -25,8 +29,16 @@ type Skill struct {
 // Status is where a version is in its life.
 type Status string
 
-// Active is a version that may be called.
-const Active Status = "active"
+// The statuses of a version.
+const (
+	Active Status = "active"
+	// Deprecated versions answer until their RetiresAt.
+	Deprecated Status = "deprecated"
+	// Archived versions answer nothing.
+	Archived Status = "archived"
+	// Draft is also the draft's version. Only its own team sees or calls it, and each upload replaces it.
+	Draft Status = "draft"
+)
 
 // Rollout is how far a version has been released.
 type Rollout string
@@ -60,6 +72,9 @@ type Version struct {
 	Promotion int
 	// ReleasedAt is when it first took calls, which is when subscribers were told of its price.
 	ReleasedAt *time.Time
+	// RetiresAt and Successor are set once it is deprecated. An empty successor means the current version.
+	RetiresAt *time.Time
+	Successor string
 
 	number *semver.Version
 }
@@ -70,14 +85,40 @@ func (Version) TableName() string { return "skill_versions" }
 // Number is the version, parsed.
 func (v *Version) Number() *semver.Version { return v.number }
 
+// Retired reports whether the version is archived, or deprecated and past its date.
+func (v *Version) Retired(now time.Time) bool {
+	return v.Status == Archived || v.Status == Deprecated && !now.Before(*v.RetiresAt)
+}
+
+// Usable reports whether the version answers calls.
+func (v *Version) Usable(now time.Time) bool { return v.Rollout != Withdrawn && !v.Retired(now) }
+
 // Notes is the part of a version that only its page needs.
 type Notes struct {
 	Readme   string
 	Findings manifest.Findings `gorm:"serializer:json"`
+	// LoadTest is nil until one is run.
+	LoadTest *LoadTest `gorm:"serializer:json"`
+}
+
+// LoadTest is the result of running a version's examples at a steady rate.
+type LoadTest struct {
+	At         time.Time `json:"at"`
+	PerSecond  int       `json:"calls_per_second"`
+	Calls      int       `json:"calls"`
+	Errors     int       `json:"errors"`
+	P50MS      float64   `json:"p50_ms"`
+	P99MS      float64   `json:"p99_ms"`
+	FirstError string    `json:"first_error,omitempty"`
 }
 
 // Listing is a skill and all its versions, highest first.
 type Listing struct {
 	Skill
 	Versions []*Version
+	// Draft is nil if there is none. It is not among Versions.
+	Draft *Version
 }
+
+// Public reports whether teams other than its own may know of the skill.
+func (l *Listing) Public() bool { return l.Curation == Approved && len(l.Versions) > 0 }

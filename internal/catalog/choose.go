@@ -1,27 +1,41 @@
 package catalog
 
-// Version returns the version of that exact number, or nil.
+// Version returns the version of that exact number, the draft for "draft", or nil.
 func (l *Listing) Version(number string) *Version {
+	if number == string(Draft) {
+		return l.Draft
+	}
 	return l.highest(func(v *Version) bool { return v.Version == number })
 }
 
-// Current is the stable version of the highest major that has one. Every stored skill has one.
+// Before is the highest version below v, or nil. A draft comes after all of them.
+func (l *Listing) Before(v *Version) *Version {
+	return l.highest(func(other *Version) bool { return v == l.Draft || other.number.LessThan(v.number) })
+}
+
+// Current is the version that stands for the skill: the stable one of the highest major that has
+// one, or failing that its highest version, or its draft. A skill that can be found has one.
 func (l *Listing) Current() *Version {
-	if top := l.highest(func(v *Version) bool { return v.Rollout == Released }); top != nil {
+	if top := l.highest((*Version).live); top != nil {
 		return l.Stable(top.number.Major())
 	}
-	return nil
+	if len(l.Versions) > 0 {
+		return l.Versions[0]
+	}
+	return l.Draft
 }
 
 // Stable is the version that a major's calls go to, or nil.
 func (l *Listing) Stable(major uint64) (stable *Version) {
 	for _, v := range l.Versions {
-		if v.Rollout == Released && v.number.Major() == major && (stable == nil || v.Promotion > stable.Promotion) {
+		if v.live() && v.number.Major() == major && (stable == nil || v.Promotion > stable.Promotion) {
 			stable = v
 		}
 	}
 	return stable
 }
+
+func (v *Version) live() bool { return v.Rollout == Released && v.Status != Archived }
 
 // Canary is the version on trial in a major, or nil.
 func (l *Listing) Canary(major uint64) *Version {
@@ -46,10 +60,10 @@ const NoCanary = 100
 // canary gets this call. A version that is not released is picked only when nothing else fits.
 func (l *Listing) Choose(fits func(*Version) bool, draw int) *Version {
 	top := l.highest(func(v *Version) bool {
-		return (v.Rollout == Released || v.Rollout == Canary && draw < v.CanaryPercent) && fits(v)
+		return (v.live() || v.Rollout == Canary && draw < v.CanaryPercent) && fits(v)
 	})
 	if top == nil {
-		return l.highest(func(v *Version) bool { return v.Rollout != Withdrawn && fits(v) })
+		return l.highest(func(v *Version) bool { return v.Rollout != Withdrawn && v.Status != Archived && fits(v) })
 	}
 	if canary := l.Canary(top.number.Major()); canary != nil && draw < canary.CanaryPercent && fits(canary) {
 		return canary

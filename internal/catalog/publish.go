@@ -43,6 +43,12 @@ func Publish(tx db.Tx, s Submission, now time.Time) (*Listing, *Version, error) 
 		SkillID: listing.ID, Version: s.Manifest.Version, Manifest: s.Manifest, BundleDigest: digest,
 		PublishedBy: s.UserID, CreatedAt: now, Status: Active, Rollout: Waiting,
 	}
+	if date, err := time.Parse(time.DateOnly, s.Manifest.DeprecationDate); err == nil {
+		version.Status, version.RetiresAt = Deprecated, &date
+	}
+	if err := listing.askForCuration(tx); err != nil {
+		return nil, nil, err
+	}
 	s.Findings = append(manifest.Findings{}, s.Findings...)
 	if err := tx.Table(version.TableName()).Create(&versionRow{version, s.Notes}).Error; err != nil {
 		return nil, nil, err
@@ -51,15 +57,25 @@ func Publish(tx db.Tx, s Submission, now time.Time) (*Listing, *Version, error) 
 	if err := listing.sortVersions(); err != nil {
 		return nil, nil, err
 	}
-	return listing, version, listing.save(tx, now, listing.place(version, s.Promote, now)...)
+	// A draft that has been published is done with.
+	if listing.Draft != nil && listing.Draft.BundleDigest == digest {
+		if err := listing.DiscardDraft(tx, now); err != nil {
+			return nil, nil, err
+		}
+	}
+	// Nobody else calls a skill that is not yet listed, so it has no use for a canary.
+	return listing, version, listing.save(tx, now, listing.place(version, s.Promote || !listing.Public(), now)...)
 }
 
 func claimName(tx db.Tx, s Submission, now time.Time) (*Listing, error) {
 	name := s.Manifest.Name
-	listing, err := FindToChange(tx, name)
+	if err := Lock(tx); err != nil {
+		return nil, err
+	}
+	listing, err := Find(tx, name)
 	switch {
 	case fault.Is(err, fault.NotFound):
-		listing = &Listing{Skill: Skill{Name: name, NameKey: manifest.NameKey(name), TeamID: s.TeamID, OwnerID: s.UserID, CreatedAt: now, UpdatedAt: now}}
+		listing = &Listing{Skill: Skill{Name: name, NameKey: manifest.NameKey(name), TeamID: s.TeamID, OwnerID: s.UserID, Curation: Approved, CreatedAt: now, UpdatedAt: now}}
 		return listing, tx.Create(&listing.Skill).Error
 	case err != nil:
 		return nil, err

@@ -15,6 +15,9 @@ func (l *Listing) Promote(tx db.Tx, v *Version, percent int, now time.Time) erro
 	if percent < 1 || percent > 100 {
 		return fault.Field("percent", "The percent is from 1 to 100.")
 	}
+	if v.Status == Draft || v.Retired(now) {
+		return fault.New(fault.Conflict, "Only a published version that is not retired can be promoted.")
+	}
 	if v == l.Stable(v.number.Major()) {
 		if percent < 100 {
 			return fault.New(fault.Conflict, "%s is already the stable version. Roll back to take calls away from it.", v.Version)
@@ -44,7 +47,7 @@ func (l *Listing) NextToRollBack() *Version {
 		if v.Rollout == Canary && (canary == nil || v.ID > canary.ID) {
 			canary = v
 		}
-		if v.Rollout == Released {
+		if v.live() {
 			released++
 			if promoted == nil || v.Promotion > promoted.Promotion {
 				promoted = v
@@ -64,7 +67,7 @@ func (l *Listing) place(v *Version, promote bool, now time.Time) []*Version {
 	case stable != nil && v.number.LessThan(stable.number):
 		v.Rollout, v.ReleasedAt = Released, &now
 		return []*Version{v}
-	case promote || l.Current() == nil:
+	case promote || l.highest((*Version).live) == nil:
 		return l.promote(v, 100, now)
 	case stable != nil && v.number.Minor() == stable.number.Minor():
 		return l.promote(v, FirstCanaryPercent, now)

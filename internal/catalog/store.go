@@ -9,6 +9,7 @@ import (
 
 	"skillyard/internal/bundle"
 	"skillyard/internal/db"
+	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 	"skillyard/internal/text"
 )
@@ -18,9 +19,17 @@ func Find(tx db.Tx, name string) (*Listing, error) {
 	name = text.Clip(name, 100)
 	listing := &Listing{}
 	if err := tx.Take(&listing.Skill, "name_key = ?", manifest.NameKey(name)).Error; err != nil {
-		return nil, db.OrNotFound(err, "There is no skill %q.", name)
+		if db.IsMissing(err) {
+			return nil, NotFound(name)
+		}
+		return nil, err
 	}
 	return listing, listing.loadVersions(tx)
+}
+
+// NotFound is also the answer for a skill that the reader may not see.
+func NotFound(name string) *fault.Error {
+	return fault.New(fault.NotFound, "There is no skill %q.", text.Clip(name, 100))
 }
 
 // FindByID reads a skill.
@@ -32,25 +41,31 @@ func FindByID(tx db.Tx, id int64) (*Listing, error) {
 	return listing, listing.loadVersions(tx)
 }
 
-// FindToChange is Find for a transaction that will change the catalogue. Such transactions take
-// turns, so that revisions rise in the order of their commits.
-func FindToChange(tx db.Tx, name string) (*Listing, error) {
-	if err := tx.Lock("catalog"); err != nil {
-		return nil, err
-	}
-	return Find(tx, name)
-}
+// Lock comes first in a transaction that will change the catalogue. Such transactions take turns,
+// so that revisions rise in the order of their commits.
+func Lock(tx db.Tx) error { return tx.Lock("catalog") }
 
 // NotesOf reads a version's README and findings.
 func NotesOf(tx db.Tx, versionID int64) (notes Notes, err error) {
-	err = tx.Table(Version{}.TableName()).Select("readme, findings").Where("id = ?", versionID).Take(&notes).Error
+	err = tx.Table(Version{}.TableName()).Select("readme, findings, load_test").Where("id = ?", versionID).Take(&notes).Error
 	return notes, err
+}
+
+// SaveLoadTest replaces a version's load test.
+func SaveLoadTest(tx db.Tx, versionID int64, test LoadTest) error {
+	return tx.Table(Version{}.TableName()).Select("load_test").Where("id = ?", versionID).Updates(&Notes{LoadTest: &test}).Error
+}
+
+// Archive reads a bundle as a zip.
+func Archive(tx db.Tx, digest string) (archive []byte, err error) {
+	err = tx.Raw("SELECT archive FROM bundles WHERE digest = ?", digest).Row().Scan(&archive)
+	return archive, err
 }
 
 // Files reads a bundle.
 func Files(tx db.Tx, digest string) (bundle.Files, error) {
-	var archive []byte
-	if err := tx.Raw("SELECT archive FROM bundles WHERE digest = ?", digest).Row().Scan(&archive); err != nil {
+	archive, err := Archive(tx, digest)
+	if err != nil {
 		return nil, err
 	}
 	return bundle.Unzip(archive)
@@ -58,8 +73,12 @@ func Files(tx db.Tx, digest string) (bundle.Files, error) {
 
 func (l *Listing) loadVersions(tx db.Tx) error {
 	// QueryFields names the columns, which leaves the notes behind.
-	if err := tx.Session(&gorm.Session{QueryFields: true}).Find(&l.Versions, "skill_id = ?", l.ID).Error; err != nil {
+	if err := tx.Session(&gorm.Session{QueryFields: true}).Find(&l.Versions, "skill_id = ? AND status <> ?", l.ID, discarded).Error; err != nil {
 		return err
+	}
+	if i := slices.IndexFunc(l.Versions, func(v *Version) bool { return v.Status == Draft }); i >= 0 {
+		l.Draft = l.Versions[i]
+		l.Draft.number, l.Versions = draftNumber, slices.Delete(l.Versions, i, i+1)
 	}
 	return l.sortVersions()
 }
@@ -77,11 +96,16 @@ func (l *Listing) sortVersions() (err error) {
 // save stores the state of the changed versions, and the skill's new revision.
 func (l *Listing) save(tx db.Tx, now time.Time, changed ...*Version) error {
 	for _, v := range changed {
-		if err := tx.Select("status", "rollout", "canary_percent", "promotion", "released_at").Updates(v).Error; err != nil {
+		if err := tx.Select("status", "rollout", "canary_percent", "promotion", "released_at", "retires_at", "successor").Updates(v).Error; err != nil {
 			return err
 		}
 	}
-	l.CurrentVersionID, l.UpdatedAt = &l.Current().ID, now
-	return tx.Exec("UPDATE skills SET current_version_id = ?, updated_at = ?, revision = nextval('catalog_revision') WHERE id = ?",
-		l.CurrentVersionID, now, l.ID).Error
+	l.CurrentVersionID, l.UpdatedAt = nil, now
+	if current := l.Current(); current != nil {
+		l.CurrentVersionID = &current.ID
+	}
+	if err := tx.Raw("SELECT nextval('catalog_revision')").Scan(&l.Revision).Error; err != nil {
+		return err
+	}
+	return tx.Save(&l.Skill).Error
 }

@@ -30,6 +30,9 @@ type Server struct {
 	Python      string   `placeholder:"PATH" help:"Python interpreter for skills, if not the system's."`
 	SecretKey   []string `placeholder:"BASE64" help:"32-byte keys for stored data, the same on each replica. The first encrypts; all decrypt."`
 
+	PackageIndex string   `placeholder:"URL" help:"Index of Python packages, or none to allow only a bundle's wheels/. PyPI unless given."`
+	BasePackages []string `sep:" " placeholder:"REQUIREMENT" help:"Python packages that every newly published skill gets, with spaces between."`
+
 	MaxCallSize   Size          `default:"16MiB" help:"Largest request to a skill, and largest answer."`
 	MaxBundleSize Size          `default:"50MiB" help:"Largest upload of a skill."`
 	StopTimeout   time.Duration `default:"60s" help:"How long a stop waits for running calls."`

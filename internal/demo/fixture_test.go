@@ -2,7 +2,6 @@ package demo
 
 import (
 	"log/slog"
-	"sync"
 	"testing"
 	"time"
 
@@ -12,17 +11,13 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/clock"
 	"skillyard/internal/db/dbtest"
-	"skillyard/internal/gateway"
-	"skillyard/internal/manifest"
-	"skillyard/internal/runner/python"
-	"skillyard/internal/sandbox"
+	"skillyard/internal/runner"
 	"skillyard/internal/vault"
 )
 
 var (
 	// now is a Wednesday afternoon, so the story spans three months and a change of the clocks.
-	now      = time.Date(2026, 4, 8, 15, 30, 0, 0, time.UTC)
-	confined = sync.OnceValue(func() *sandbox.Sandbox { return sandbox.New(sandbox.Config{}) })
+	now = time.Date(2026, 4, 8, 15, 30, 0, 0, time.UTC)
 )
 
 // replica is one server's use cases on a database that others may share.
@@ -38,12 +33,13 @@ func newReplica(t testing.TB, url, dataDir string) *replica {
 	t.Helper()
 	keys, err := vault.New(vault.NewKey())
 	require.NoError(t, err)
-	runner := python.New(confined(), python.Config{})
-	t.Cleanup(runner.Close)
+	runners, err := runner.New(runner.Config{Log: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	t.Cleanup(runners.Close)
 	r := &replica{t: t, clock: clock.At(now), dataDir: dataDir}
 	r.deps = app.Deps{
-		DB: dbtest.Connect(t, url), Clock: r.clock, Log: slog.New(slog.DiscardHandler), ResultKeys: keys, Sandbox: confined(),
-		Runners: map[manifest.Kind]gateway.Runner{manifest.Python: runner}, MaxBundleBytes: 1 << 20,
+		DB: dbtest.Connect(t, url), Clock: r.clock, Log: slog.New(slog.DiscardHandler), ResultKeys: keys,
+		Runners: runners, MaxBundleBytes: 1 << 20,
 	}
 	r.App, err = app.New(r.deps)
 	require.NoError(t, err)

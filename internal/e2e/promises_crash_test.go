@@ -14,7 +14,6 @@ import (
 
 	"skillyard/internal/clock"
 	"skillyard/internal/db/dbtest"
-	"skillyard/internal/jobs"
 	"skillyard/internal/money"
 	"skillyard/internal/servertest"
 )
@@ -99,9 +98,6 @@ func TestPromise5_KillingTheServerLosesNoAcknowledgedCallAndStrandsNoMoney(t *te
 	// The next server comes up after the holds have expired, and the schedule must free them.
 	later := servertest.Start(t, func(s *servertest.Setup) { s.DatabaseURL, s.Clock = database, clock.At(time.Now().Add(2*time.Minute)) })
 	agent = agent.On(later.Client)
-	stopJobs, err := jobs.Start(later.Running.App, later.Running.Log)
-	require.NoError(t, err)
-	defer stopJobs()
 	require.Eventually(t, func() bool { return later.Balance("buyer", "held") == "0.00" }, time.Minute, 20*time.Millisecond)
 	for _, id := range load.acknowledged {
 		require.Equal(t, "0.02", agent.Get("/calls/"+id).Want(http.StatusOK).At("metadata.cost"))

@@ -20,6 +20,10 @@ type Request struct {
 	EndUser        string
 	Purpose        string
 	ConsentID      string
+	// Traceparent is the caller's W3C header. One that is not valid is ignored, as the standard says.
+	Traceparent string
+	// Transport is how the call came: "rest", "mcp" or "portal".
+	Transport string
 }
 
 // Access is a caller's right to call one skill, as the layer that authorises found it.
@@ -37,7 +41,11 @@ type Access struct {
 // Target is the version that a call goes to, and its price for this caller.
 type Target struct {
 	*Runnable
-	Price money.Price
+	// Version is the version's number, or "draft".
+	Version string
+	Price   money.Price
+	// Hints are for whoever reads the result, such as that the version is deprecated.
+	Hints []string
 }
 
 // Runnable is a version made ready to call. It is shared between calls.

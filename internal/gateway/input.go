@@ -27,24 +27,26 @@ func (g *Gateway) checkInput(ctx context.Context, c *call, next handler) error {
 func PrepareInput(s *schema.Schema, raw json.RawMessage) (json.RawMessage, error) {
 	input, err := schema.Decode(raw)
 	if err != nil {
-		return nil, invalidInput([]fault.Detail{{Message: err.Error()}})
+		return nil, invalidInput([]fault.Detail{{Message: "it " + err.Error()}})
 	}
 	if _, ok := input.(map[string]any); !ok {
-		return nil, invalidInput([]fault.Detail{{Message: "must be a JSON object"}})
+		return nil, invalidInput([]fault.Detail{{Message: "it must be a JSON object"}})
 	}
 	if bytes.Contains(raw, []byte(`\u0000`)) {
 		if path, found := findNUL(input); found {
 			return nil, invalidInput([]fault.Detail{{Path: path, Message: "holds a NUL byte; send binary data as base64"}})
 		}
 	}
-	changed := s.FillDefaults(input)
+	s.FillDefaults(input)
 	if details := s.Validate(input); len(details) > 0 {
 		return nil, invalidInput(details)
 	}
-	if !changed {
-		return raw, nil
-	}
-	return json.Marshal(input)
+	// Encoded afresh, so that a repeated key cannot show the skill a value that was not checked.
+	checked := bytes.NewBuffer(make([]byte, 0, len(raw)+1))
+	encoder := json.NewEncoder(checked)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(input)
+	return bytes.TrimSpace(checked.Bytes()), err
 }
 
 func invalidInput(details []fault.Detail) *fault.Error {

@@ -78,6 +78,10 @@ type Result struct {
 	Duration  time.Duration   `json:"duration"`
 	Units     int64           `json:"units"`
 	Cost      money.Amount    `json:"cost"`
+	// Native is an MCP skill's result as it came. Over MCP it is passed on unchanged.
+	Native json.RawMessage `json:"native,omitempty"`
+	// Hints are advice for the model that reads the result. They never change the data.
+	Hints []string `json:"hints,omitempty"`
 	// CallerID is the agent or person, InvokedBy the end user if one was named and else the
 	// caller's name, and AuthorizedBy the rule that allowed the call.
 	CallerID     string `json:"caller_id"`
@@ -85,14 +89,4 @@ type Result struct {
 	AuthorizedBy string `json:"authorized_by"`
 	// Replayed is true when this is an earlier call's result, returned for its idempotency key.
 	Replayed bool `json:"-"`
-}
-
-// Trace is what is recorded of a call beyond its result. Most calls leave most of it empty.
-type Trace struct {
-	Task      string `json:"task,omitempty"`
-	EndUser   string `json:"end_user,omitempty"`
-	Purpose   string `json:"purpose,omitempty"`
-	ConsentID string `json:"consent_id,omitempty"`
-	// Log is what a failing skill printed. Only its owner may read it.
-	Log string `json:"log,omitempty"`
 }

@@ -8,6 +8,10 @@ type Outcome string
 const (
 	// Succeeded is the only outcome that is charged.
 	Succeeded Outcome = "succeeded"
+	// Cached is an earlier success, given again.
+	Cached Outcome = "cached"
+	// FellBack is an answer given in place of a failing skill's.
+	FellBack Outcome = "fallback"
 	// Rejected is the caller's fault: bad input, no budget, a rate limit, a hang-up before the run.
 	Rejected Outcome = "rejected"
 	// Refused is the skill's own answer that it will not do this.

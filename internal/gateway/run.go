@@ -52,7 +52,7 @@ func (r *Runnable) Classify(reply Reply) Reply {
 func (r *Runnable) checkOutput(data []byte) *fault.Error {
 	output, err := schema.Decode(data)
 	if err != nil {
-		return withDetails(fault.SkillFailed, "The skill's answer cannot be read", []fault.Detail{{Message: err.Error()}})
+		return withDetails(fault.SkillFailed, "The skill's answer cannot be read", []fault.Detail{{Message: "it " + err.Error()}})
 	}
 	if details := r.Output.Validate(output); len(details) > 0 {
 		return withDetails(fault.SchemaMismatch, "The skill's answer broke its own schema", details)

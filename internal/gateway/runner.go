@@ -34,8 +34,14 @@ type Program struct {
 // Attempt is one run of a skill. Its deadline is the context's.
 type Attempt struct {
 	Program *Program
+	// Trial is true outside a real call, as for the gate's run of an example.
+	Trial   bool
 	CallID  string
 	TraceID string
+	// Traceparent is the W3C header that names this attempt, to pass on to a remote skill.
+	Traceparent string
+	// Environment is nil for a skill that declares no variables and has no folders.
+	Environment *Environment
 	// UserHash stands for the end user without naming them. It may be empty.
 	UserHash string
 	// Input is a JSON object that fits the input schema, defaults filled in.
@@ -57,4 +63,30 @@ type Reply struct {
 	RetryAfter time.Duration
 	// Log is the end of what the skill printed, for its owner only.
 	Log string
+	// Blocked has a sentence for each connection that was refused, with how to allow it.
+	Blocked []string
+	// Network is what a remote skill's connection took. It is zero for a connection that was kept.
+	Network Network
+	// Native is an MCP tool's result as it came, also when it is an error.
+	Native json.RawMessage
 }
+
+// Network is the time that an attempt spent before it could send.
+type Network struct {
+	DNS     time.Duration `json:"dns,omitempty"`
+	Connect time.Duration `json:"connect,omitempty"`
+	TLS     time.Duration `json:"tls,omitempty"`
+}
+
+// Environment is what a skill's team and the administrators have given it. It is shared between calls.
+type Environment struct {
+	// Variables holds just the settings and secrets that the manifest declares.
+	Variables map[string]string
+	// Secret names those of the variables whose values must never be shown.
+	Secret []string
+	// Folders are host folders that the skill may read.
+	Folders []Folder
+}
+
+// Folder is a host folder that a Python skill sees, read-only, as /folders/NAME.
+type Folder struct{ Name, Path string }

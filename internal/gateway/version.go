@@ -6,6 +6,6 @@ func (g *Gateway) chooseVersion(ctx context.Context, c *call, next handler) (err
 	if c.target, err = c.access.Choose(c.Version); err != nil {
 		return c.reject(err)
 	}
-	c.parties.VersionID, c.result.Version = c.target.VersionID, c.target.Manifest.Version
+	c.parties.VersionID, c.result.Version, c.result.Hints = c.target.VersionID, c.target.Version, c.target.Hints
 	return next(ctx, c)
 }

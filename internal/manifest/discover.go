@@ -63,7 +63,7 @@ func (b *repository) discover() (documents []*node) {
 			continue
 		}
 		content := b.files[file]
-		text := decodeText(content[:min(len(content), 2*maxDocumentBytes+4)])
+		text := Text(content[:min(len(content), 2*maxDocumentBytes+4)])
 		described, versioned := strings.Contains(text, "description"), strings.Contains(text, "version")
 		named := ownsFolder(file) || versionedName.MatchString(stem(file)) && b.hasCode(stem(file))
 		expected := named || described && (versionedName.MatchString(stem(file)) || versioned && telltaleText.MatchString(text))

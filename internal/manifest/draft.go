@@ -60,7 +60,7 @@ func (d *draft) schemaFile(name string) *node {
 		d.note(Error, "layout", file, "The bundle holds too much YAML and JSON.", "Publish fewer skills at once.")
 		return nil
 	}
-	doc, problem := d.repo.parser.parse(file, decodeText(d.repo.files[file]))
+	doc, problem := d.repo.parser.parse(file, Text(d.repo.files[file]))
 	if problem != nil {
 		d.add(*problem)
 		return nil
@@ -126,7 +126,7 @@ func (d *draft) readme(alone bool) string {
 	}
 	for _, file := range candidates {
 		if content, ok := d.repo.files[file]; ok {
-			_, body, _ := splitFrontMatter(decodeText(content))
+			_, body, _ := splitFrontMatter(Text(content))
 			return strings.TrimSpace(body)
 		}
 	}

@@ -29,7 +29,7 @@ func splitFrontMatter(text string) (header, body string, ok bool) {
 
 // isMarkdownText tells front matter and prose from YAML documents between "---" lines.
 func isMarkdownText(content []byte) bool {
-	header, body, ok := splitFrontMatter(decodeText(content[:min(len(content), maxDocumentBytes)]))
+	header, body, ok := splitFrontMatter(Text(content[:min(len(content), maxDocumentBytes)]))
 	return ok && strings.TrimSpace(body) != "" && !telltaleText.MatchString(header) && !strings.HasPrefix(strings.TrimSpace(body), "name:")
 }
 
@@ -69,7 +69,7 @@ func (b *repository) readMarkdown(file string) *draft {
 }
 
 func (p *parser) parseFrontMatter(file string, content []byte) (*node, *Finding) {
-	text := decodeText(content)
+	text := Text(content)
 	if problem := p.begin(file, text); problem != nil {
 		return nil, problem
 	}
@@ -110,4 +110,10 @@ func (d *draft) readAgentName() {
 	default:
 		field.require("incident-summary").skillName()
 	}
+}
+
+// Body gives a Markdown file's text without its front matter.
+func Body(content []byte) string {
+	_, body, _ := splitFrontMatter(Text(content))
+	return strings.TrimLeft(body, "\n")
 }

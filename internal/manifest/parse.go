@@ -24,8 +24,8 @@ const (
 
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// decodeText gives a file's text with no byte order mark, and with "\n" ending each line.
-func decodeText(content []byte) string {
+// Text gives a file's text with no byte order mark, and with "\n" ending each line.
+func Text(content []byte) string {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // neither decoder fails
 	return lineEndings.Replace(string(decoded))
 }

@@ -26,7 +26,7 @@ type module struct {
 }
 
 func scanModule(content []byte) *module {
-	code := stringsAndComments.ReplaceAllString(decodeText(content[:min(len(content), maxScannedBytes)]), `""`)
+	code := stringsAndComments.ReplaceAllString(Text(content[:min(len(content), maxScannedBytes)]), `""`)
 	m := &module{defines: map[string]bool{}, imports: map[string]bool{}}
 	for _, found := range topLevelName.FindAllStringSubmatch(code, -1) {
 		m.defines[found[1]+found[2]] = true

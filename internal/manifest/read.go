@@ -113,7 +113,7 @@ func Read(files bundle.Files) (skills []Skill, findings Findings) {
 		skills = append(skills, d.finish(len(drafts) == 1))
 	}
 	slices.SortStableFunc(skills, func(a, b Skill) int {
-		return cmp.Or(cmp.Compare(NameKey(a.Manifest.Name), NameKey(b.Manifest.Name)), compareVersions(a.Manifest.Version, b.Manifest.Version))
+		return cmp.Or(cmp.Compare(NameKey(a.Manifest.Name), NameKey(b.Manifest.Name)), CompareVersions(a.Manifest.Version, b.Manifest.Version))
 	})
 	refuseTwins(skills)
 	return skills, b.findings
@@ -148,8 +148,9 @@ func (b *repository) refuse(file, reason, fix string) {
 	b.findings = append(b.findings, Finding{Severity: Error, Rule: "layout", File: file, Line: 1, Reason: reason, Fix: fix})
 }
 
-// compareVersions orders versions as numbers. They have no leading zeros, so longer is larger.
-func compareVersions(a, b string) int {
+// CompareVersions orders versions as numbers. They have no leading zeros, so longer is larger.
+// CompareVersions orders versions as numbers.
+func CompareVersions(a, b string) int {
 	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(a, b string) int {
 		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 	})

@@ -97,7 +97,7 @@ func (b *repository) withImports(kept, withheld []string) []string {
 	return kept
 }
 
-// findRequirements takes the nearest requirements.txt at or above the code.
+// findRequirements takes the nearest requirements.txt at or above the code, and the wheels beside it.
 func (d *draft) findRequirements() {
 	for dir := path.Dir(d.program); ; dir = path.Dir(dir) {
 		file := path.Join(dir, requirementsFile)
@@ -106,6 +106,9 @@ func (d *draft) findRequirements() {
 				d.m.Entry.Requirements = relative(d.root, file)
 			}
 			d.files[d.m.Entry.Requirements] = content
+			for name, wheel := range d.repo.files.Under(path.Join(dir, "wheels")) {
+				d.files[path.Join(path.Dir(d.m.Entry.Requirements), "wheels", name)] = wheel
+			}
 			return
 		}
 		if dir == "." {

@@ -3,6 +3,7 @@ package query
 import (
 	"time"
 
+	"skillyard/internal/catalog"
 	"skillyard/internal/db"
 	"skillyard/internal/manifest"
 	"skillyard/internal/subscription"
@@ -10,20 +11,23 @@ import (
 
 // CurrentSkill is a skill, its team and its current version's manifest.
 type CurrentSkill struct {
-	ID        int64
-	Revision  int64
-	TeamID    int64
-	Team      string
-	TeamName  string
-	Manifest  *manifest.Manifest `gorm:"serializer:json"`
+	ID       int64
+	Revision int64
+	TeamID   int64
+	Team     string
+	TeamName string
+	Manifest *manifest.Manifest `gorm:"serializer:json"`
+	// Status is the current version's. It is "" once the skill is gone.
+	Status    catalog.Status
+	Curation  catalog.Curation
 	UpdatedAt time.Time
 }
 
 // SkillsChangedSince feeds a replica's copy of the catalogue. It has no reader, and so no scope:
 // what each reader may see is decided when the copy is searched.
 func SkillsChangedSince(tx db.Tx, revision int64, limit int) (skills []CurrentSkill, err error) {
-	err = tx.Raw(`SELECT s.id, s.revision, s.team_id, t.slug AS team, t.name AS team_name, v.manifest, s.updated_at
-		FROM skills s JOIN teams t ON t.id = s.team_id JOIN skill_versions v ON v.id = s.current_version_id
+	err = tx.Raw(`SELECT s.id, s.revision, s.team_id, t.slug AS team, t.name AS team_name, v.manifest, v.status, s.curation, s.updated_at
+		FROM skills s JOIN teams t ON t.id = s.team_id LEFT JOIN skill_versions v ON v.id = s.current_version_id
 		WHERE s.revision > ? ORDER BY s.revision LIMIT ?`, revision, limit).Scan(&skills).Error
 	return skills, err
 }

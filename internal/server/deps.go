@@ -2,25 +2,18 @@ package server
 
 import (
 	"context"
-	"fmt"
+	"path/filepath"
 
 	"skillyard/internal/app"
 	"skillyard/internal/db"
 	"skillyard/internal/db/cluster"
-	"skillyard/internal/egress"
 	"skillyard/internal/gateway"
-	"skillyard/internal/manifest"
-	httpskill "skillyard/internal/runner/http"
+	"skillyard/internal/runner"
 	"skillyard/internal/runner/python"
-	"skillyard/internal/sandbox"
 	"skillyard/migrations"
 )
 
 func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
-	guard, err := egress.Parse(s.settings.AllowEgress)
-	if err != nil {
-		return deps, fmt.Errorf("--allow-egress: %w", err)
-	}
 	deps = app.Deps{Clock: s.Clock, Log: s.Log, MaxBundleBytes: int64(s.settings.MaxBundleSize)}
 	if deps.DB, err = s.openDatabase(ctx); err != nil {
 		return deps, err
@@ -29,13 +22,18 @@ func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
 		return deps, err
 	}
 
-	deps.Sandbox = sandbox.New(sandbox.Config{Off: s.settings.Sandbox == "off", Python: s.settings.Python, Log: s.Log})
-	maxOutput := int64(s.settings.MaxCallSize)
-	pythonRunner := python.New(deps.Sandbox, python.Config{MaxOutputBytes: maxOutput})
-	s.onStop(pythonRunner.Close)
-	httpRunner := httpskill.New(guard, maxOutput)
-	s.onStop(httpRunner.Close)
-	deps.Runners = map[manifest.Kind]gateway.Runner{manifest.Python: pythonRunner, manifest.HTTP: httpRunner}
+	deps.Runners, err = runner.New(runner.Config{
+		SandboxOff: s.settings.Sandbox == "off", Python: s.settings.Python, AllowEgress: s.settings.AllowEgress,
+		MaxOutputBytes: int64(s.settings.MaxCallSize), Log: s.Log,
+		Packages: python.Packages{Dir: filepath.Join(s.settings.Data, "packages"), IndexURL: s.settings.PackageIndex, Base: s.settings.BasePackages},
+		OnDrift: func(ctx context.Context, program *gateway.Program, reason string) {
+			s.App.Publishing.ReportDrift(ctx, program, reason)
+		},
+	})
+	if err != nil {
+		return deps, err
+	}
+	s.onStop(deps.Runners.Close)
 	return deps, nil
 }
 

@@ -38,6 +38,7 @@ func Start(t testing.TB, changes ...func(*Setup)) *Server {
 	t.Helper()
 	setup := Setup{Server: config.Defaults(), Clock: clock.System{}}
 	setup.Listen, setup.Data, setup.AdminToken, setup.AllowEgress = "127.0.0.1:0", t.TempDir(), AdminToken, []string{"127.0.0.1/32"}
+	setup.PackageIndex = "none"
 	for _, change := range changes {
 		change(&setup)
 	}

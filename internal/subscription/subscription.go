@@ -43,6 +43,12 @@ type Subscription struct {
 // Open reports whether the subscription is active or may become so.
 func (s Subscription) Open() bool { return s.Status == Active || s.Status == Pending }
 
+// Covers reports whether a version is in the subscription's range.
+func (s Subscription) Covers(version *semver.Version) bool {
+	versions, err := semver.NewConstraint(s.VersionRange)
+	return err == nil && versions.Check(version)
+}
+
 // PriceOf gives what the team pays for a version that lists one price and was released at that
 // time (nil if it has not been). A lower price applies at once, a higher one after the notice.
 func (s Subscription) PriceOf(listed money.Price, releasedAt *time.Time, now time.Time) money.Price {

@@ -20,6 +20,8 @@ type UploadForm struct {
 	Code         string `json:"code,omitempty" format:"binary" doc:"The Python file that goes with spec."`
 	Requirements string `json:"requirements,omitempty" format:"binary" doc:"The requirements.txt that goes with spec."`
 	Promote      bool   `json:"promote,omitempty" doc:"Make a later version live at once."`
+	Draft        bool   `json:"draft,omitempty" doc:"Replace the skill's draft and publish nothing."`
+	Online       bool   `json:"online,omitempty" doc:"Also run the checks that need the network or a secret."`
 	Team         string `json:"team,omitempty" doc:"Who publishes, if the path does not say and you are in several teams."`
 }
 
@@ -30,6 +32,7 @@ type Published struct {
 	Status   catalog.Status    `json:"status"`
 	Rollout  catalog.Rollout   `json:"rollout"`
 	Percent  int               `json:"percent" doc:"Its share of its major's calls."`
+	Score    int               `json:"score" doc:"Its quality, from 0 to 100."`
 	Findings manifest.Findings `json:"findings" nullable:"false"`
 }
 
@@ -39,11 +42,19 @@ type PublishReply struct {
 	Items []Published `json:"items,omitempty"`
 }
 
-// Releases is a skill's versions after a change.
-type Releases struct {
-	Name     string    `json:"name"`
-	Version  string    `json:"version" doc:"The current version."`
-	Versions []Version `json:"versions" nullable:"false"`
+// Validation is the admission gate's verdict on an upload.
+type Validation struct {
+	OK       bool              `json:"ok" doc:"Whether no finding is an error."`
+	Findings manifest.Findings `json:"findings" nullable:"false"`
+	Items    []CheckedSkill    `json:"items" nullable:"false"`
+}
+
+// CheckedSkill is one skill of an upload.
+type CheckedSkill struct {
+	Name     string            `json:"name"`
+	Version  string            `json:"version"`
+	Score    int               `json:"score"`
+	Findings manifest.Findings `json:"findings" nullable:"false"`
 }
 
 func (a *API) mountPublishing() {
@@ -51,8 +62,9 @@ func (a *API) mountPublishing() {
 	direct[UploadForm, PublishReply](a, op{"publish", http.MethodPost, "/teams/{team}/skills", http.StatusCreated, tag, "Publish a skill"}, echo.MIMEMultipartForm, a.publish)
 	a.echo.POST("/skills/register",
 		direct[UploadForm, PublishReply](a, op{"register", http.MethodPost, "/skills/register", http.StatusCreated, tag, "Publish a skill for your team"}, echo.MIMEMultipartForm, a.publish))
-	route(a, op{"promote", http.MethodPost, "/skills/{name}/versions/{version}/promote", 0, tag, "Give a version a share of its major's calls"}, a.promote)
-	route(a, op{"roll-back", http.MethodPost, "/skills/{name}/rollback", 0, tag, "Withdraw the canary, or else the latest promotion"}, a.rollBack)
+	direct[UploadForm, Validation](a, op{"validate", http.MethodPost, "/teams/{team}/skills/validate", http.StatusOK, tag, "Check a skill and publish nothing"}, echo.MIMEMultipartForm, a.validate)
+	route(a, op{"publish-draft", http.MethodPost, "/skills/{name}/draft/publish", http.StatusCreated, tag, "Publish a skill's draft"}, a.publishDraft)
+	action(a, op{"discard-draft", http.MethodDelete, "/skills/{name}/draft", 0, tag, "Discard a skill's draft"}, a.discardDraft)
 }
 
 func (a *API) publish(c echo.Context, actor authz.Actor) error {
@@ -77,34 +89,41 @@ func (a *API) publish(c echo.Context, actor authz.Actor) error {
 
 func publishedOf(p publishing.Published) Published {
 	return Published{
-		Name: p.Listing.Name, Version: p.Version.Version, Status: p.Version.Status, Rollout: p.Version.Rollout,
+		Name: p.Listing.Name, Version: p.Version.Version, Status: catalog.StatusOf(p.Listing.Curation, p.Version.Status), Score: p.Findings.Score(), Rollout: p.Version.Rollout,
 		Percent: p.Listing.Share(p.Version), Findings: append(manifest.Findings{}, p.Findings...),
 	}
 }
 
-type promoteInput struct {
-	SkillPath
-	Version string `path:"version"`
-	Body    *struct {
-		Percent *int `json:"percent,omitempty" minimum:"1" maximum:"100" doc:"100 unless given."`
-	}
-}
-
-func (a *API) promote(ctx context.Context, actor authz.Actor, in *promoteInput) (Releases, error) {
-	percent := 100
-	if in.Body != nil && in.Body.Percent != nil {
-		percent = *in.Body.Percent
-	}
-	return releasesOf(a.app.Publishing.Promote(ctx, actor, in.Name, in.Version, percent))
-}
-
-func (a *API) rollBack(ctx context.Context, actor authz.Actor, in *SkillPath) (Releases, error) {
-	return releasesOf(a.app.Publishing.RollBack(ctx, actor, in.Name))
-}
-
-func releasesOf(listing *catalog.Listing, err error) (Releases, error) {
+func (a *API) validate(c echo.Context, actor authz.Actor) error {
+	upload, err := request.Upload(c.Response(), c.Request(), int64(a.settings.MaxBundleSize))
 	if err != nil {
-		return Releases{}, err
+		return err
 	}
-	return Releases{Name: listing.Name, Version: listing.Current().Version, Versions: versionsOf(listing)}, nil
+	report, err := a.app.Publishing.Check(c.Request().Context(), actor, c.Param("team"), upload)
+	if err != nil {
+		return err
+	}
+	findings := append(manifest.Findings{}, report.Findings()...)
+	return writeJSON(c, http.StatusOK, Validation{OK: len(findings.Errors()) == 0, Findings: findings, Items: each(report.Skills, func(s manifest.Skill) CheckedSkill {
+		return CheckedSkill{Name: s.Manifest.Name, Version: s.Manifest.Version, Score: s.Findings.Score(), Findings: append(manifest.Findings{}, s.Findings...)}
+	})})
+}
+
+type publishDraftInput struct {
+	SkillPath
+	Body *struct {
+		Promote bool `json:"promote,omitempty"`
+	}
+}
+
+func (a *API) publishDraft(ctx context.Context, actor authz.Actor, in *publishDraftInput) (Published, error) {
+	published, err := a.app.Publishing.PublishDraft(ctx, actor, in.Name, in.Body != nil && in.Body.Promote)
+	if err != nil {
+		return Published{}, err
+	}
+	return publishedOf(published), nil
+}
+
+func (a *API) discardDraft(ctx context.Context, actor authz.Actor, in *SkillPath) error {
+	return a.app.Publishing.DiscardDraft(ctx, actor, in.Name)
 }

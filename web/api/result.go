@@ -24,6 +24,7 @@ type Metadata struct {
 	Units      int64     `json:"units"`
 	Cost       string    `json:"cost"`
 	Cached     bool      `json:"cached"`
+	Hints      []string  `json:"hints,omitempty" doc:"Advice for the model. They never change the data."`
 	Audit      CallAudit `json:"audit"`
 }
 
@@ -38,7 +39,7 @@ type CallAudit struct {
 func metadataOf(r *gateway.Result) Metadata {
 	return Metadata{
 		CallID: r.CallID.String(), TraceID: r.TraceID, Skill: r.Skill, Version: r.Version,
-		DurationMS: float64(r.Duration.Microseconds()) / 1000, Units: r.Units, Cost: r.Cost.String(),
+		DurationMS: float64(r.Duration.Microseconds()) / 1000, Units: r.Units, Cost: r.Cost.String(), Hints: r.Hints,
 		Audit: CallAudit{CallerID: r.CallerID, InvokedBy: r.InvokedBy, AuthorizedBy: r.AuthorizedBy, Timestamp: r.StartedAt.UTC()},
 	}
 }

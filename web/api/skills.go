@@ -15,30 +15,36 @@ import (
 
 // Skill is a skill in brief.
 type Skill struct {
-	Name        string        `json:"name"`
-	Title       string        `json:"title,omitempty"`
-	Version     string        `json:"version"`
-	Description string        `json:"description"`
-	Team        string        `json:"team"`
-	Category    string        `json:"category"`
-	Tags        []string      `json:"tags" nullable:"false"`
-	Kind        manifest.Kind `json:"kind"`
-	Rating      *float64      `json:"rating" doc:"The mean of its reviews; null if it has none."`
-	Price       string        `json:"price" doc:"For one unit."`
-	Unit        string        `json:"unit"`
-	MaxUnits    int64         `json:"max_units"`
-	Subscribers int           `json:"subscribers"`
-	UpdatedAt   time.Time     `json:"updated_at"`
+	Name        string         `json:"name"`
+	Title       string         `json:"title,omitempty"`
+	Version     string         `json:"version"`
+	Description string         `json:"description"`
+	Team        string         `json:"team"`
+	Category    string         `json:"category"`
+	Tags        []string       `json:"tags" nullable:"false"`
+	Kind        manifest.Kind  `json:"kind"`
+	Status      catalog.Status `json:"status" enum:"active,deprecated,archived,draft,in_review,rejected"`
+	Rating      *float64       `json:"rating" doc:"The mean of its reviews; null if it has none."`
+	Price       string         `json:"price" doc:"For one unit."`
+	Unit        string         `json:"unit"`
+	MaxUnits    int64          `json:"max_units"`
+	Subscribers int            `json:"subscribers"`
+	UpdatedAt   time.Time      `json:"updated_at"`
 }
 
 // SkillDetail is a skill in full.
 type SkillDetail struct {
 	Skill
-	Owner        string          `json:"owner"`
-	Readme       string          `json:"readme"`
-	InputSchema  json.RawMessage `json:"input_schema"`
-	OutputSchema json.RawMessage `json:"output_schema"`
-	Versions     []Version       `json:"versions" nullable:"false" doc:"Highest first."`
+	Owner        string             `json:"owner"`
+	Readme       string             `json:"readme"`
+	Score        int                `json:"score" doc:"Its quality, from 0 to 100."`
+	Findings     manifest.Findings  `json:"findings,omitempty" doc:"For its team and for curators."`
+	LoadTest     *catalog.LoadTest  `json:"load_test,omitempty"`
+	Packages     []manifest.Package `json:"packages,omitempty" doc:"The Python packages that it runs with."`
+	Examples     []manifest.Example `json:"examples,omitempty"`
+	InputSchema  json.RawMessage    `json:"input_schema"`
+	OutputSchema json.RawMessage    `json:"output_schema"`
+	Versions     []Version          `json:"versions" nullable:"false" doc:"Highest first."`
 }
 
 // Version is one version of a skill.
@@ -48,6 +54,8 @@ type Version struct {
 	Rollout   catalog.Rollout `json:"rollout" enum:"waiting,canary,released,withdrawn"`
 	Percent   int             `json:"percent" doc:"Its share of its major's calls."`
 	Price     string          `json:"price"`
+	RetiresAt *time.Time      `json:"retires_at,omitempty" doc:"When a deprecated version stops answering."`
+	Successor string          `json:"successor,omitempty"`
 	Digest    string          `json:"digest"`
 	CreatedAt time.Time       `json:"created_at"`
 }
@@ -84,7 +92,7 @@ func (a *API) getSkill(ctx context.Context, actor authz.Actor, in *getSkillInput
 	}
 	m := skill.Shown.Manifest
 	return SkillDetail{
-		Skill: skillOf(skill.Card()), Owner: skill.OwnerEmail, Readme: skill.Readme,
+		Skill: skillOf(skill.Card()), Owner: skill.OwnerEmail, Readme: skill.Readme, Score: skill.Score, Findings: skill.Findings, LoadTest: skill.LoadTest, Packages: m.Packages, Examples: m.Examples,
 		InputSchema: m.InputSchema, OutputSchema: m.OutputSchema, Versions: versionsOf(skill.Listing),
 	}, nil
 }
@@ -92,7 +100,7 @@ func (a *API) getSkill(ctx context.Context, actor authz.Actor, in *getSkillInput
 func skillOf(c marketplace.Card) Skill {
 	return Skill{
 		Name: c.Name, Title: c.Title, Version: c.Version, Description: c.Description, Team: c.Team, Category: c.Category,
-		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
+		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Status: c.Status, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
 		Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
 	}
 }
@@ -107,7 +115,7 @@ func unitOf(price money.Price) string {
 func versionsOf(listing *catalog.Listing) []Version {
 	return each(listing.Versions, func(v *catalog.Version) Version {
 		return Version{
-			Version: v.Version, Status: v.Status, Rollout: v.Rollout, Percent: listing.Share(v),
+			Version: v.Version, Status: catalog.StatusOf(listing.Curation, v.Status), RetiresAt: v.RetiresAt, Successor: v.Successor, Rollout: v.Rollout, Percent: listing.Share(v),
 			Price: v.Manifest.Price.Each.String(), Digest: v.BundleDigest, CreatedAt: v.CreatedAt,
 		}
 	})

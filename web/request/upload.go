@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -35,9 +36,9 @@ func Upload(w http.ResponseWriter, r *http.Request, limit int64) (upload publish
 			return upload, err
 		}
 	}
-	if value := r.FormValue("promote"); value != "" {
-		if upload.Promote, err = strconv.ParseBool(value); err != nil {
-			return upload, fault.Field("promote", "The field promote is true or false.")
+	for name, into := range map[string]*bool{"promote": &upload.Promote, "draft": &upload.Draft, "online": &upload.Online} {
+		if *into, err = strconv.ParseBool(cmp.Or(r.FormValue(name), "false")); err != nil {
+			return upload, fault.Field(name, "The field %s is true or false.", name)
 		}
 	}
 	return upload, nil

@@ -60,3 +60,15 @@ func (ch *Change) Notify(userIDs []int64, message notify.Message) error {
 	others := slices.DeleteFunc(slices.Clone(userIDs), func(id int64) bool { return id == ch.Actor.UserID })
 	return notify.Send(ch.Tx, others, message, ch.Now)
 }
+
+// NotifyRole tells the people who hold an organisation role, or the administrators if nobody does.
+func (ch *Change) NotifyRole(role string, message notify.Message) error {
+	people, err := identity.UsersWithRole(ch.Tx, role)
+	if err == nil && len(people) == 0 {
+		people, err = identity.UsersWithRole(ch.Tx, authz.Admin)
+	}
+	if err != nil {
+		return err
+	}
+	return ch.Notify(people, message)
+}

@@ -28,6 +28,9 @@ func (s *Service) Admit(ctx context.Context, actor authz.Actor, team, skill stri
 	if err != nil {
 		return nil, err
 	}
+	if !s.MaySee(actor, listing) {
+		return nil, catalog.NotFound(skill)
+	}
 	teamID, err := s.payingTeam(ctx, actor, team, listing)
 	if err != nil {
 		return nil, err

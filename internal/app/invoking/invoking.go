@@ -25,7 +25,7 @@ type Service struct {
 	listings      *db.Cache[string, *catalog.Listing]
 	subscriptions *db.Cache[teamAndSkill, *terms]
 	// runnables outlive changes, since versions never change.
-	runnables *otter.Cache[int64, *gateway.Runnable]
+	runnables *otter.Cache[content, *gateway.Runnable]
 }
 
 // New returns the use case.
@@ -34,7 +34,7 @@ func New(c *core.Core, g *gateway.Gateway) *Service {
 		Core: c, gateway: g,
 		listings:      db.NewCache[string, *catalog.Listing](c.DB, cachedSkills),
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
-		runnables:     otter.Must(&otter.Options[int64, *gateway.Runnable]{MaximumSize: cachedSkills}),
+		runnables:     otter.Must(&otter.Options[content, *gateway.Runnable]{MaximumSize: cachedSkills}),
 	}
 }
 

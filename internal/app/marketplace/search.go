@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"skillyard/internal/authz"
+	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
@@ -27,6 +28,7 @@ type Card struct {
 	Category    string
 	Tags        []string
 	Kind        manifest.Kind
+	Status      catalog.Status
 	Price       money.Price
 	TeamID      int64
 	Team        string
@@ -73,7 +75,7 @@ func (s *Service) Search(ctx context.Context, actor authz.Actor, q Search, page 
 	if !ok {
 		return found, fault.Field("sort", "The sort order is one of %s.", strings.Join(slices.Sorted(maps.Keys(orders)), ", "))
 	}
-	matches, err := s.matches(ctx, q)
+	matches, err := s.matches(ctx, q, s.Policy.Scope(actor, authz.ReadUnlisted))
 	if err != nil {
 		return found, err
 	}
@@ -90,20 +92,22 @@ func (s *Service) Search(ctx context.Context, actor authz.Actor, q Search, page 
 	return found, err
 }
 
-func (s *Service) matches(ctx context.Context, q Search) (matches []*Card, err error) {
+// matches leaves out unlisted skills, but for those of the teams in the scope unlisted.
+func (s *Service) matches(ctx context.Context, q Search, unlisted authz.Scope) (matches []*Card, err error) {
+	keeps := func(card *Card) bool { return (card.Status.Listed() || unlisted.Has(card.TeamID)) && q.keeps(card) }
 	words, err := text.Optional("q", q.Words, maxSearchWords)
 	if err != nil {
 		return nil, err
 	}
 	err = s.shelf.read(ctx, func(cards map[int64]*Card) {
 		if words != "" {
-			for _, hit := range s.shelf.index.Search(words, func(id int64) bool { return q.keeps(cards[id]) }) {
+			for _, hit := range s.shelf.index.Search(words, func(id int64) bool { return keeps(cards[id]) }) {
 				matches = append(matches, cards[hit.ID])
 			}
 			return
 		}
 		for _, card := range cards {
-			if q.keeps(card) {
+			if keeps(card) {
 				matches = append(matches, card)
 			}
 		}
@@ -141,4 +145,11 @@ func facets(cards []*Card, valueOf func(*Card) string) (all []Facet) {
 	}
 	slices.SortFunc(all, func(a, b Facet) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Value, b.Value)) })
 	return all
+}
+
+// Similar returns the few listed skills, or skills of that team, that best match some words.
+func (s *Service) Similar(ctx context.Context, teamID int64, words string) ([]*Card, error) {
+	const few = 5
+	matches, err := s.matches(ctx, Search{Words: text.Clip(words, maxSearchWords-1)}, authz.Scope{TeamIDs: []int64{teamID}})
+	return matches[:min(len(matches), few)], err
 }

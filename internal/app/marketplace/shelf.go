@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"skillyard/internal/catalog"
 	"skillyard/internal/db"
 	"skillyard/internal/query"
 	"skillyard/internal/schema"
@@ -56,7 +57,13 @@ func (s *shelf) catchUp(ctx context.Context) error {
 			return err
 		}
 		for _, skill := range changed {
-			s.cards[skill.ID], s.revision = cardOf(skill), skill.Revision
+			s.revision = skill.Revision
+			if skill.Status == "" {
+				delete(s.cards, skill.ID)
+				s.index.Remove(skill.ID)
+				continue
+			}
+			s.cards[skill.ID] = cardOf(skill)
 			s.index.Put(documentOf(skill))
 		}
 		if len(changed) < shelfBatch {
@@ -70,7 +77,7 @@ func cardOf(skill query.CurrentSkill) *Card {
 	m := skill.Manifest
 	return &Card{
 		ID: skill.ID, Name: m.Name, Title: m.Title, Version: m.Version, Description: m.Description, Category: m.Category,
-		Tags: m.Tags, Kind: m.Kind, Price: m.Price, TeamID: skill.TeamID, Team: skill.Team, TeamName: skill.TeamName, UpdatedAt: skill.UpdatedAt,
+		Status: catalog.StatusOf(skill.Curation, skill.Status), Tags: m.Tags, Kind: m.Kind, Price: m.Price, TeamID: skill.TeamID, Team: skill.Team, TeamName: skill.TeamName, UpdatedAt: skill.UpdatedAt,
 	}
 }
 

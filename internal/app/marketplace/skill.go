@@ -3,14 +3,13 @@ package marketplace
 import (
 	"context"
 
+	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
-	"skillyard/internal/fault"
 	"skillyard/internal/identity"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
 	"skillyard/internal/subscription"
-	"skillyard/internal/text"
 )
 
 // Skill is all that a skill's page shows.
@@ -19,7 +18,11 @@ type Skill struct {
 	// Shown is the version that was asked for, or the current one. Notes are its notes.
 	Shown *catalog.Version
 	catalog.Notes
-	Team        identity.Team
+	// Score is for everyone; the findings behind it quote the code, and are for those who may read that.
+	Score int
+	Team  identity.Team
+	// OfferedTo is zero unless a handover is open.
+	OfferedTo   identity.Team
 	OwnerName   string
 	OwnerEmail  string
 	Subscribers int
@@ -29,7 +32,7 @@ type Skill struct {
 
 // Card is the shown version in brief.
 func (s Skill) Card() Card {
-	card := cardOf(query.CurrentSkill{ID: s.ID, TeamID: s.TeamID, Team: s.Team.Slug, TeamName: s.Team.Name, Manifest: s.Shown.Manifest, UpdatedAt: s.UpdatedAt})
+	card := cardOf(query.CurrentSkill{ID: s.ID, TeamID: s.TeamID, Team: s.Team.Slug, TeamName: s.Team.Name, Manifest: s.Shown.Manifest, Status: s.Shown.Status, Curation: s.Curation, UpdatedAt: s.UpdatedAt})
 	card.Subscribers = s.Subscribers
 	return *card
 }
@@ -40,19 +43,25 @@ func (s *Service) Skill(ctx context.Context, actor authz.Actor, name, version st
 		return skill, err
 	}
 	tx := s.DB.Read(ctx)
-	if skill.Listing, err = catalog.Find(tx, name); err != nil {
+	if skill.Listing, err = s.FindSkill(tx, actor, name); err != nil {
 		return skill, err
 	}
-	if skill.Shown = skill.Current(); version != "" {
-		if skill.Shown = skill.Version(version); skill.Shown == nil {
-			return skill, fault.New(fault.NotFound, "%s has no version %q.", skill.Name, text.Clip(version, 100))
-		}
+	if skill.Shown, err = core.VersionOf(skill.Listing, version); err != nil {
+		return skill, err
 	}
 	if skill.Notes, err = catalog.NotesOf(tx, skill.Shown.ID); err != nil {
 		return skill, err
 	}
+	if skill.Score = skill.Findings.Score(); !s.Policy.Allows(actor, authz.ReadSource, authz.Team(skill.TeamID)) {
+		skill.Findings = nil
+	}
 	if skill.Team, err = identity.TeamByID(tx, skill.TeamID); err != nil {
 		return skill, err
+	}
+	if skill.OfferedTeamID != nil {
+		if skill.OfferedTo, err = identity.TeamByID(tx, *skill.OfferedTeamID); err != nil {
+			return skill, err
+		}
 	}
 	owner, err := identity.UserByID(tx, skill.OwnerID)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
@@ -24,11 +25,11 @@ func (s *Service) Subscribe(ctx context.Context, actor authz.Actor, slug string,
 		return sub, err
 	}
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
-		listing, err := catalog.Find(ch.Tx, request.Skill)
+		listing, err := s.FindSkill(ch.Tx, actor, request.Skill)
 		if err != nil {
 			return err
 		}
-		if sub, err = offer(listing, request); err != nil {
+		if sub, err = offer(listing, request, ch.Now); err != nil {
 			return err
 		}
 		sub.TeamID, sub.CreatedAt = team.ID, ch.Now
@@ -55,7 +56,10 @@ func (s *Service) Subscribe(ctx context.Context, actor authz.Actor, slug string,
 }
 
 // offer works out the range, price and status that a request gets.
-func offer(listing *catalog.Listing, request Request) (sub subscription.Subscription, err error) {
+func offer(listing *catalog.Listing, request Request, now time.Time) (sub subscription.Subscription, err error) {
+	if !listing.Public() {
+		return sub, fault.New(fault.Conflict, "%s is not listed yet, so it takes no subscriptions.", listing.Name)
+	}
 	sub = subscription.Subscription{SkillID: listing.ID, VersionRange: strings.TrimSpace(request.Range), Reason: request.Reason, Status: subscription.Active}
 	if sub.VersionRange == "" {
 		sub.VersionRange = fmt.Sprintf("%d.x", listing.Current().Number().Major())
@@ -64,10 +68,10 @@ func offer(listing *catalog.Listing, request Request) (sub subscription.Subscrip
 	if err != nil {
 		return sub, err
 	}
-	covered := func(v *catalog.Version) bool { return versions.Check(v.Number()) }
+	covered := func(v *catalog.Version) bool { return versions.Check(v.Number()) && !v.Retired(now) }
 	version := listing.Choose(covered, catalog.NoCanary)
 	if version == nil {
-		return sub, fault.Field("range", "No version of %s is in the range %s. The current one is %s.", listing.Name, sub.VersionRange, listing.Current().Version)
+		return sub, fault.Field("range", "No usable version of %s is in the range %s. The current one is %s.", listing.Name, sub.VersionRange, listing.Current().Version)
 	}
 	sub.Price = version.Manifest.Price
 	// Any version in the range can be called by name, so the most sensitive one decides.

@@ -29,7 +29,7 @@ func (s *Service) SubscriptionsOf(ctx context.Context, actor authz.Actor, slug s
 
 // Subscribers lists who subscribes to a skill, for the team that owns it. With no statuses, it lists all.
 func (s *Service) Subscribers(ctx context.Context, actor authz.Actor, skill string, page paging.Request, statuses ...subscription.Status) (Subscriptions, error) {
-	listing, err := catalog.Find(s.DB.Read(ctx), skill)
+	listing, err := s.FindSkill(s.DB.Read(ctx), actor, skill)
 	if err != nil {
 		return Subscriptions{}, err
 	}
@@ -72,7 +72,7 @@ var decisions = map[string]subscription.Status{"approve": subscription.Active, "
 // Decide is the owning team's answer to a subscriber: "approve", "decline" or "revoke".
 func (s *Service) Decide(ctx context.Context, actor authz.Actor, skill string, id int64, decision string) (sub subscription.Subscription, err error) {
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
-		listing, err := catalog.Find(ch.Tx, skill)
+		listing, err := s.FindSkill(ch.Tx, actor, skill)
 		if err != nil {
 			return err
 		}

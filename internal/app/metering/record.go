@@ -2,6 +2,7 @@ package metering
 
 import (
 	"encoding/json"
+	"reflect"
 
 	"skillyard/internal/calls"
 	"skillyard/internal/fault"
@@ -49,7 +50,7 @@ func errorJSON(f *fault.Error) []byte {
 }
 
 func traceJSON(t gateway.Trace) []byte {
-	if t == (gateway.Trace{}) {
+	if reflect.ValueOf(t).IsZero() {
 		return nil
 	}
 	for _, field := range []*string{&t.Task, &t.EndUser, &t.Purpose, &t.ConsentID} {

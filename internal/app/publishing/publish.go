@@ -1,46 +1,65 @@
 package publishing
 
 import (
-	"cmp"
 	"context"
 	"slices"
-
-	"github.com/Masterminds/semver/v3"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
+	"skillyard/internal/bundle"
 	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
+	"skillyard/internal/gate"
 	"skillyard/internal/identity"
 	"skillyard/internal/manifest"
+	"skillyard/internal/notify"
 )
 
-// Published is a version that was just added.
+// Published is a version or draft that was just added.
 type Published struct {
 	Listing  *catalog.Listing
 	Version  *catalog.Version
 	Findings manifest.Findings
 }
 
-// Publish adds every skill in an upload, or none. An empty slug means the actor's only team.
+// Publish adds every new version in an upload, or none. An empty slug means the actor's only team.
 // A refusal's cause is the manifest.Findings.
-func (s *Service) Publish(ctx context.Context, actor authz.Actor, slug string, upload Upload) (published []Published, err error) {
-	team, err := s.publisher(ctx, actor, slug)
+func (s *Service) Publish(ctx context.Context, actor authz.Actor, slug string, upload Upload) ([]Published, error) {
+	team, files, err := s.receive(ctx, actor, slug, upload)
 	if err != nil {
 		return nil, err
 	}
-	skills, err := s.read(upload)
+	return s.publish(ctx, actor, team, files, upload)
+}
+
+func (s *Service) publish(ctx context.Context, actor authz.Actor, team identity.Team, files bundle.Files, upload Upload) (published []Published, err error) {
+	if upload.Draft && upload.Promote {
+		return nil, fault.Field("promote", "A draft cannot be promoted. Publish it first.")
+	}
+	report, err := s.check(ctx, team, files, upload)
 	if err != nil {
 		return nil, err
+	}
+	skills, err := admitted(report)
+	if err != nil {
+		return nil, err
+	}
+	store := addVersion
+	if upload.Draft {
+		store = saveDraft
 	}
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
 		for _, skill := range skills {
-			added, err := add(ch, team, skill, upload.Promote)
+			findings := slices.Concat(skill.Findings, report.General)
+			listing, version, err := store(ch, catalog.Submission{
+				Manifest: skill.Manifest, Files: skill.Files, Notes: catalog.Notes{Readme: skill.Readme, Findings: findings},
+				TeamID: team.ID, UserID: actor.UserID, Promote: upload.Promote,
+			})
 			if err != nil {
 				return err
 			}
-			published = append(published, added)
+			published = append(published, Published{Listing: listing, Version: version, Findings: findings})
 		}
 		return nil
 	})
@@ -50,63 +69,44 @@ func (s *Service) Publish(ctx context.Context, actor authz.Actor, slug string, u
 	return published, nil
 }
 
-func (s *Service) publisher(ctx context.Context, actor authz.Actor, slug string) (identity.Team, error) {
-	if slug == "" {
-		if s.Policy.Scope(actor, authz.Publish).Empty() {
-			return identity.Team{}, s.Authorize(actor, authz.Publish, authz.Org())
-		}
-		seats := slices.DeleteFunc(slices.Clone(actor.Teams), func(seat authz.Seat) bool {
-			return !s.Policy.Allows(actor, authz.Publish, authz.Team(seat.TeamID))
-		})
-		if len(seats) != 1 {
-			return identity.Team{}, fault.Field("team", "Name the team that publishes in the field team.")
-		}
-		slug = seats[0].Slug
+// admitted returns the skills to store. Those of a repository that are already published as they are, it passes over.
+func admitted(report gate.Report) ([]manifest.Skill, error) {
+	findings := report.Findings()
+	conflict := func(rules ...string) error {
+		f := findings[slices.IndexFunc(findings, func(f manifest.Finding) bool { return slices.Contains(rules, f.Rule) })]
+		return fault.New(fault.Conflict, "%s %s", f.Reason, f.Fix).Because(findings)
 	}
-	return s.TeamFor(ctx, actor, authz.Publish, slug)
-}
-
-// read returns an upload's skills, each one's versions rising, or refuses it.
-func (s *Service) read(upload Upload) ([]manifest.Skill, error) {
-	files, err := upload.files(s.config.MaxBundleBytes)
-	if err != nil {
+	if findings.Has(gate.RuleNameTaken, gate.RuleVersionExists) {
+		return nil, conflict(gate.RuleNameTaken, gate.RuleVersionExists)
+	}
+	if err := findings.Refusal(); err != nil {
 		return nil, err
 	}
-	skills, general := manifest.Read(files)
-	all := slices.Clone(general)
-	for i, skill := range skills {
-		all = append(all, skill.Findings...)
-		skills[i].Findings = append(skill.Findings, general...)
-		if len(skill.Findings.Errors()) > 0 {
-			continue
-		}
-		if err := s.config.CannotRun(skill.Manifest); err != nil {
-			all = append(all, manifest.Finding{Severity: manifest.Error, Rule: "cannot-run", File: skill.Source, Line: 1, Reason: fault.From(err).Message})
-		}
+	skills := slices.DeleteFunc(report.Skills, func(skill manifest.Skill) bool { return skill.Findings.Has(manifest.RuleUnchanged) })
+	if len(skills) == 0 {
+		return nil, conflict(manifest.RuleUnchanged)
 	}
-	if err := all.Refusal(); err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(skills, func(a, b manifest.Skill) int {
-		return cmp.Or(cmp.Compare(a.Manifest.Name, b.Manifest.Name), semver.MustParse(a.Manifest.Version).Compare(semver.MustParse(b.Manifest.Version)))
-	})
 	return skills, nil
 }
 
-func add(ch *core.Change, team identity.Team, skill manifest.Skill, promote bool) (Published, error) {
-	listing, version, err := catalog.Publish(ch.Tx, catalog.Submission{
-		Manifest: skill.Manifest, Files: skill.Files, Notes: catalog.Notes{Readme: skill.Readme, Findings: skill.Findings},
-		TeamID: team.ID, UserID: ch.Actor.UserID, Promote: promote,
-	}, ch.Now)
+func addVersion(ch *core.Change, submission catalog.Submission) (*catalog.Listing, *catalog.Version, error) {
+	listing, version, err := catalog.Publish(ch.Tx, submission, ch.Now)
 	if err != nil {
-		return Published{}, err
+		return nil, nil, err
 	}
-	err = ch.Audit(audit.Event{
-		Action: "skill.publish", TeamID: team.ID, Target: listing.Name + " " + version.Version,
+	event := audit.Event{
+		Action: "skill.publish", TeamID: listing.TeamID, Target: listing.Name + " " + version.Version,
 		After: audit.Fields{"digest": version.BundleDigest, "rollout": version.Rollout},
-	})
-	if err == nil && version.ReleasedAt != nil {
+	}
+	if submission.Findings.Has(gate.RuleRunsCommands) {
+		event.After["waived"] = gate.RuleRunsCommands
+	}
+	switch err = ch.Audit(event); {
+	case err != nil:
+	case listing.Curation == catalog.InReview:
+		err = ch.NotifyRole(authz.Curator, notify.Message{Kind: event.Action, Title: event.Target + " waits for a review.", Link: "/admin/reviews"})
+	case version.ReleasedAt != nil:
 		err = announce(ch, listing, version)
 	}
-	return Published{Listing: listing, Version: version, Findings: skill.Findings}, err
+	return listing, version, err
 }

@@ -14,6 +14,10 @@ type Upload struct {
 	Requirements []byte
 	// Promote makes a later version live at once.
 	Promote bool
+	// Draft replaces the skill's draft and publishes nothing.
+	Draft bool
+	// Online also runs the checks that need the network, a secret or another skill.
+	Online bool
 }
 
 func (u Upload) files(maxBytes int64) (bundle.Files, error) {

@@ -46,6 +46,13 @@ func (r *Runner) Check(ctx context.Context, skill manifest.Skill, online bool) (
 	return c.findings, nil
 }
 
+// Resolve is the part of Check that resolves and installs the skill's packages.
+func (r *Runner) Resolve(ctx context.Context, skill manifest.Skill) (manifest.Findings, error) {
+	c := &check{runner: r, skill: skill}
+	err := c.packages(ctx)
+	return c.findings, err
+}
+
 type check struct {
 	runner    *Runner
 	skill     manifest.Skill
@@ -61,7 +68,7 @@ func (c *check) all(ctx context.Context, online bool) error {
 			return err
 		}
 	}
-	if needs := outsideNeeds(c.skill.Manifest); needs != "" && !online {
+	if needs := c.skill.Manifest.OutsideNeed(); needs != "" && !online {
 		c.skip(needs)
 		return nil
 	}
@@ -138,11 +145,11 @@ func (c *check) probe(ctx context.Context) error {
 func (c *check) skip(needs string) {
 	const fix = "Ask for the online checks to run it."
 	if len(c.tests) > 0 {
-		c.add(manifest.Finding{Severity: manifest.Advice, Rule: "not-run", File: c.tests[0], Line: 1,
+		c.add(manifest.Finding{Severity: manifest.Advice, Rule: manifest.RuleNotRun, File: c.tests[0], Line: 1,
 			Reason: "The test suite was not run, as the skill needs " + needs + ".", Fix: fix})
 	}
 	if hasProbe(c.program) {
-		c.findings = append(c.findings, c.skill.Finding(manifest.Advice, "not-run", "/health_probe/command",
+		c.findings = append(c.findings, c.skill.Finding(manifest.Advice, manifest.RuleNotRun, "/health_probe/command",
 			"The probe was not run, as the skill needs "+needs+".", fix))
 	}
 }

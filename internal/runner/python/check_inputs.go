@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"skillyard/internal/manifest"
 	"skillyard/internal/schema"
 )
 
@@ -31,17 +30,4 @@ func inputNames(raw json.RawMessage) (properties, always []string) {
 		always = slices.AppendSeq(always, maps.Keys(defaults))
 	}
 	return properties, always
-}
-
-// outsideNeeds names what a skill needs beyond its own files, or is empty.
-func outsideNeeds(m *manifest.Manifest) string {
-	switch {
-	case len(m.Security.Egress) > 0:
-		return "the network"
-	case len(m.EnvVars) > 0:
-		return "settings or secrets"
-	case len(m.Dependencies) > 0:
-		return "other skills"
-	}
-	return ""
 }

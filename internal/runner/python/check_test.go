@@ -222,7 +222,7 @@ func TestChecksLeaveLiveInterpretersAlone(t *testing.T) {
 		s := folder(t, "", fmt.Sprintf("def demo(): return %d", i))
 		requireFindings(t, findingsOf(t, runner, s))
 		checked := runner.pool.members[len(runner.pool.members)-1]
-		requireData(t, fmt.Sprint(i), runner.Run(t.Context(), gateway.Attempt{Program: programOf(s), Input: []byte(`{}`)}))
+		requireData(t, fmt.Sprint(i), runner.Run(t.Context(), gateway.Attempt{Trial: true, Program: programOf(s), Input: []byte(`{}`)}))
 		require.Same(t, checked, runner.pool.members[len(runner.pool.members)-1], "the example uses the check's interpreter")
 	}
 	require.Len(t, runner.pool.members, 1+trialCapacity)
@@ -238,7 +238,7 @@ func BenchmarkCheck(b *testing.B) {
 		s := folder(b, inputs, fmt.Sprintf("import re\ndef demo(a, b=1, c=0): return %d", i))
 		gate.Go(func() error {
 			findings, err := runner.Check(b.Context(), s, false)
-			return errors.Join(err, findings.Refusal(), replyError(runner.Run(b.Context(), gateway.Attempt{Program: programOf(s), Input: []byte(`{"a":1}`)})))
+			return errors.Join(err, findings.Refusal(), replyError(runner.Run(b.Context(), gateway.Attempt{Trial: true, Program: programOf(s), Input: []byte(`{"a":1}`)})))
 		})
 	}
 	require.NoError(b, gate.Wait())

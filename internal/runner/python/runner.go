@@ -60,8 +60,7 @@ func New(sb *sandbox.Sandbox, config Config) *Runner {
 	}
 }
 
-// Run makes one attempt, in a process of its own. An attempt with no CallID is a trial, such as the
-// gate's run of an example: it never displaces the interpreters of live calls.
+// Run makes one attempt, in a process of its own. A trial never displaces the interpreters of live calls.
 func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply {
 	reply := r.run(ctx, attempt, task{})
 	r.drifts.notice(ctx, attempt.Program, reply)
@@ -72,7 +71,7 @@ func (r *Runner) run(ctx context.Context, attempt gateway.Attempt, task task) ga
 	if err := r.sandbox.Err(); err != nil {
 		return gateway.Reply{Outcome: gateway.NotSent, Err: fault.From(err)}
 	}
-	interpreter, err := r.pool.acquire(ctx, attempt.Program, attempt.CallID == "")
+	interpreter, err := r.pool.acquire(ctx, attempt.Program, attempt.Trial)
 	if err != nil {
 		return notSent(ctx, err)
 	}

@@ -45,7 +45,7 @@ func (r *Runner) perform(ctx context.Context, program *gateway.Program, t task, 
 	if err != nil {
 		return gateway.Reply{}, err
 	}
-	reply := r.run(ctx, gateway.Attempt{Program: program, Input: input}, t)
+	reply := r.run(ctx, gateway.Attempt{Trial: true, Program: program, Input: input}, t)
 	switch {
 	case ctx.Err() != nil:
 		return reply, fault.New(fault.Timeout, "The skill's checks were cut short.").Because(ctx.Err())

@@ -1,0 +1,78 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+	"skillyard/internal/runner"
+	"skillyard/internal/schema"
+	"skillyard/internal/text"
+)
+
+const (
+	ruleExample = "example-failed"
+	shownOutput = 300
+)
+
+// checkExamples runs each example, if it may and the code runs.
+func (in *inspection) checkExamples(ctx context.Context, skill *manifest.Skill, runs bool) (findings manifest.Findings, err error) {
+	m := skill.Manifest
+	if len(m.Examples) == 0 {
+		return nil, nil
+	}
+	runnable, err := runner.Unpublished(*skill)
+	if err != nil {
+		return nil, err
+	}
+	if need := m.OutsideNeed(); need != "" && !in.Online {
+		runs = false
+		findings = append(findings, skill.Finding(manifest.Advice, manifest.RuleNotRun, "/examples",
+			"The examples were not run, because the skill needs "+need+".", "Ask for the online checks to run them."))
+	}
+	for i, example := range m.Examples {
+		pointer := fmt.Sprintf("/examples/%d", i)
+		fail := func(reason, fix string) {
+			findings = append(findings, skill.Finding(manifest.Error, ruleExample, pointer, fmt.Sprintf("Example %d failed. %s", i+1, reason), fix))
+		}
+		input, err := gateway.PrepareInput(runnable.Input, example.Input)
+		if err != nil {
+			fail(fault.From(err).Message, "Correct the example's input, or the input schema.")
+			continue
+		}
+		if !runs {
+			continue
+		}
+		reply := in.runners.RunOnce(ctx, runnable, input)
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case reply.Outcome != gateway.Succeeded:
+			fail(reply.Err.Message, "Run it with `skillyard try`, and correct the code or the example.")
+			// A skill that hangs once would cost its whole timeout again for each example.
+			runs = reply.Outcome != gateway.Unknown
+		case len(example.Output) > 0 && !schema.Includes(reply.Data, example.Output):
+			fail(fmt.Sprintf("It gave %s, not %s.", text.Clip(string(reply.Data), shownOutput), text.Clip(string(example.Output), shownOutput)),
+				"Correct the code or the example's output. Leave out of the output any field that varies.")
+		}
+	}
+	return findings, nil
+}
+
+// checkHealthURL is the probe of a remote skill. A Python skill's is among its code's checks.
+func (in *inspection) checkHealthURL(ctx context.Context, skill *manifest.Skill) manifest.Findings {
+	const pointer = "/health_probe"
+	url := skill.Manifest.Probe.URL
+	if url == "" {
+		return nil
+	}
+	if !in.Online {
+		return manifest.Findings{skill.Finding(manifest.Advice, manifest.RuleNotRun, pointer, "The probe was not run, because it needs the network.", "Ask for the online checks to run it.")}
+	}
+	if err := in.runners.ProbeURL(ctx, url); err != nil {
+		return manifest.Findings{skill.Finding(manifest.Warning, "probe-failed", pointer, "The probe failed: "+text.Clip(err.Error(), shownOutput), "Make its URL answer a GET with 2xx.")}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+// Package gate decides whether a skill is sound enough to publish. It stores nothing, and unless
+// asked to go online it runs nothing that could reach beyond the sandbox.
+package gate
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"skillyard/internal/bundle"
+	"skillyard/internal/fault"
+	"skillyard/internal/manifest"
+	"skillyard/internal/runner"
+	"skillyard/internal/search"
+)
+
+// Gate checks skills.
+type Gate struct {
+	runners *runner.Set
+	// running bounds the skills being tried across all uploads, so that publishing cannot starve calls.
+	running     chan struct{}
+	loadTesting sync.Mutex
+}
+
+// Options is how one upload is checked.
+type Options struct {
+	// Online also runs the examples, tests and probes that need the network, a secret or another skill.
+	Online bool
+	// Draft makes warnings of the errors that only mean "not finished", so that the author can try it.
+	Draft bool
+	// Catalogue is nil offline, and the checks that need it are then left out.
+	Catalogue Catalogue
+	// Progress, if set, is called after each skill, one call at a time.
+	Progress func(done, total int, name string)
+}
+
+// Report is an upload's skills, each with its findings, by name and then rising version.
+type Report struct {
+	Skills []manifest.Skill
+	// General is the findings that belong to no one skill.
+	General manifest.Findings
+}
+
+// Findings returns every finding once.
+func (r Report) Findings() manifest.Findings {
+	all, seen := slices.Clone(r.General), map[manifest.Finding]bool{}
+	for _, skill := range r.Skills {
+		for _, f := range skill.Findings {
+			if !seen[f] {
+				all, seen[f] = append(all, f), true
+			}
+		}
+	}
+	return all
+}
+
+// New returns a gate that tries skills on these runners.
+func New(runners *runner.Set) *Gate {
+	return &Gate{runners: runners, running: make(chan struct{}, runtime.GOMAXPROCS(0)+1)}
+}
+
+// inspection is the check of one upload.
+type inspection struct {
+	*Gate
+	Options
+	// readable is the upload's skills whose manifests are whole.
+	readable []*manifest.Skill
+	known    map[string]*Known
+	words    map[string]search.Words
+}
+
+// Check reads an upload and checks each skill in it. An error is the server's fault, never the upload's.
+func (g *Gate) Check(ctx context.Context, files bundle.Files, options Options) (Report, error) {
+	var report Report
+	report.Skills, report.General = manifest.Read(files)
+	in := &inspection{Gate: g, Options: options, known: map[string]*Known{}, words: map[string]search.Words{}}
+	for i := range report.Skills {
+		if skill := &report.Skills[i]; len(skill.Findings.Errors()) == 0 {
+			in.readable = append(in.readable, skill)
+		}
+	}
+	for _, check := range []func(context.Context, *manifest.Skill) (manifest.Findings, error){
+		in.checkVersion, in.checkDependencies, checkCredentials, checkWording, in.checkOverlap,
+	} {
+		for _, skill := range in.readable {
+			findings, err := check(ctx, skill)
+			if err != nil {
+				return report, err
+			}
+			skill.Findings = append(skill.Findings, findings...)
+		}
+	}
+	err := in.tryAll(ctx)
+	for _, skill := range in.readable {
+		for i, f := range skill.Findings {
+			if in.Draft && slices.Contains(unfinished, f.Rule) {
+				skill.Findings[i].Severity = manifest.Warning
+			}
+		}
+		skill.Findings.Sort()
+	}
+	return report, err
+}
+
+func (in *inspection) tryAll(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(cap(in.running))
+	var progress sync.Mutex
+	done := 0
+	for _, skill := range in.readable {
+		group.Go(func() error {
+			select {
+			case in.running <- struct{}{}:
+				defer func() { <-in.running }()
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			err := in.try(ctx, skill)
+			progress.Lock()
+			defer progress.Unlock()
+			if done++; in.Progress != nil {
+				in.Progress(done, len(in.readable), skill.Manifest.Name)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// try makes the checks that run the skill.
+func (in *inspection) try(ctx context.Context, skill *manifest.Skill) error {
+	if skill.Findings.Has(manifest.RuleUnchanged, RuleVersionExists, RuleNameTaken) {
+		return nil
+	}
+	if err := in.runners.CannotRun(skill.Manifest.Kind); err != nil {
+		skill.Findings = append(skill.Findings, skill.Finding(manifest.Error, RuleCannotRun, "", "This skill cannot run here.", fault.From(err).Message))
+		return nil
+	}
+	runs := true
+	if skill.Manifest.Kind == manifest.Python {
+		findings, err := in.runners.Python.Check(ctx, *skill, in.Online)
+		if err != nil {
+			return err
+		}
+		if findings, err = in.applyWaiver(ctx, skill.Manifest.Name, findings); err != nil {
+			return err
+		}
+		skill.Findings, runs = append(skill.Findings, findings...), len(findings.Errors()) == 0
+	}
+	findings, err := in.checkExamples(ctx, skill, runs)
+	skill.Findings = append(append(skill.Findings, findings...), in.checkHealthURL(ctx, skill)...)
+	return err
+}
+
+func (in *inspection) applyWaiver(ctx context.Context, name string, findings manifest.Findings) (manifest.Findings, error) {
+	if in.Catalogue == nil || !findings.Has(RuleRunsCommands) {
+		return findings, nil
+	}
+	waiver, err := in.Catalogue.Waiver(ctx, name)
+	for i, f := range findings {
+		if f.Rule == RuleRunsCommands && waiver != "" {
+			findings[i].Severity, findings[i].Fix = manifest.Warning, waiver
+		}
+	}
+	return findings, err
+}

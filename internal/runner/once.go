@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"skillyard/internal/gateway"
+)
+
+const (
+	probeTimeout = 10 * time.Second
+	probeBody    = 1 << 10
+)
+
+// RunOnce makes one attempt outside the pipeline: unbilled, unrecorded, within the skill's timeout.
+// The input has been through gateway.PrepareInput.
+func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, input json.RawMessage) gateway.Reply {
+	m := runnable.Manifest
+	ctx, cancel := context.WithTimeout(ctx, m.Limits.Timeout())
+	defer cancel()
+	id := gateway.NewCallID(time.Now())
+	return runnable.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
+		Program: &runnable.Program, Trial: true, CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input,
+	}))
+}
+
+// ProbeURL returns an error unless a GET of address, under the egress rules, answers 2xx.
+func (s *Set) ProbeURL(ctx context.Context, address string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return err
+	}
+	request.Close = true
+	response, err := s.guard.Client().Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		// Without the URL, whose query may be private.
+		return failed.Err
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode/100 == 2 {
+		return nil
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, probeBody))
+	return fmt.Errorf("HTTP %d %s", response.StatusCode, body)
+}
