@@ -37,6 +37,10 @@ type Actor struct {
 	Teams []Seat
 	// Address is where the request came from, for the audit log.
 	Address string
+	// ToolMode is how an agent sees its skills over MCP: "all" or "search". It is empty for a person.
+	ToolMode string
+	// MaxResultChars and MaxResultItems are an agent's size budget for a result. 0 is no limit.
+	MaxResultChars, MaxResultItems int
 }
 
 // Seat is a role in one team.

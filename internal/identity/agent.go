@@ -14,6 +14,22 @@ type Agent struct {
 	Name      string
 	CreatedAt time.Time
 	RevokedAt *time.Time
+	AgentSettings
+}
+
+// The ways in which an agent can see its skills over MCP.
+const (
+	// AllTools shows a tool for each skill.
+	AllTools = "all"
+	// SearchTools shows three tools that find, describe and call skills.
+	SearchTools = "search"
+)
+
+// AgentSettings fit the gateway to an agent's model. A limit of 0 is none.
+type AgentSettings struct {
+	ToolMode       string
+	MaxResultChars int
+	MaxResultItems int
 }
 
 // CreateAgent stores a new agent and returns its key, which is not kept.
@@ -21,6 +37,7 @@ func CreateAgent(tx db.Tx, agent *Agent) (key string, err error) {
 	if agent.Name, err = text.Required("name", agent.Name, maxName); err != nil {
 		return "", err
 	}
+	agent.ToolMode = AllTools
 	if err := tx.Create(agent).Error; err != nil {
 		return "", err
 	}

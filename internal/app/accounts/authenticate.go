@@ -62,7 +62,10 @@ func agentActor(tx db.Tx, id int64) (authz.Actor, error) {
 	}
 	team, err := identity.TeamByID(tx, agent.TeamID)
 	seat := authz.Seat{TeamID: team.ID, Slug: team.Slug, Name: team.Name, Role: authz.AgentRole}
-	return authz.Actor{AgentID: agent.ID, Name: agent.Name, Teams: []authz.Seat{seat}}, err
+	return authz.Actor{
+		AgentID: agent.ID, Name: agent.Name, Teams: []authz.Seat{seat},
+		ToolMode: agent.ToolMode, MaxResultChars: agent.MaxResultChars, MaxResultItems: agent.MaxResultItems,
+	}, err
 }
 
 func personActor(tx db.Tx, id int64) (authz.Actor, error) {
