@@ -3,7 +3,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
 
 	"github.com/alecthomas/kong"
@@ -18,6 +18,21 @@ const (
 
 type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the portal, the API, the gateway and the jobs."`
+
+	New      newCommand      `cmd:"" group:"Write a skill:" help:"Start a skill from a template."`
+	Validate validateCommand `cmd:"" group:"Write a skill:" help:"Run the checks of a publish."`
+	Try      tryCommand      `cmd:"" group:"Write a skill:" help:"Run a skill on this machine."`
+	Diff     diffCommand     `cmd:"" group:"Write a skill:" help:"Compare two versions, and name the bump that they need."`
+
+	Login     loginCommand     `cmd:"" group:"Use a server:" help:"Check a token and save it."`
+	Publish   publishCommand   `cmd:"" group:"Use a server:" help:"Publish a skill, or a repository of them."`
+	Search    searchCommand    `cmd:"" group:"Use a server:" help:"Search the catalogue."`
+	Subscribe subscribeCommand `cmd:"" group:"Use a server:" help:"Subscribe a team to a skill."`
+	Call      callCommand      `cmd:"" group:"Use a server:" help:"Call a skill."`
+	Trace     traceCommand     `cmd:"" group:"Use a server:" help:"Show a past call."`
+	Export    exportCommand    `cmd:"" group:"Use a server:" help:"Export a month's charges."`
+
+	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete commands, flags and paths."`
 }
 
 // Terminal is where a command reads and writes.
@@ -28,24 +43,41 @@ type Terminal struct {
 
 // Run runs the command in args until it is done or ctx ends, and returns the exit status.
 func Run(ctx context.Context, args []string, terminal Terminal) int {
-	// kong exits after printing help; here it only says that it would.
+	// kong exits after printing help or completions; here it only says that it would.
 	helped := false
 	parser := kong.Must(&commands{},
 		kong.Name("skillyard"), kong.Description("A self-hosted marketplace for AI-agent skills."),
 		kong.DefaultEnvars("SKILLYARD"), kong.Writers(terminal.Out, terminal.Err), kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(terminal), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)
+	if offerCompletions(parser); helped {
+		return exitDone
+	}
 	command, err := parser.Parse(args)
 	if helped {
 		return exitDone
 	}
 	if err != nil {
-		_, _ = fmt.Fprintf(terminal.Err, "skillyard: %v\nSee `skillyard --help`.\n", err)
+		terminal.note("skillyard: %v\nSee `skillyard --help`.", err)
 		return exitUsage
 	}
-	if err := command.Run(); err != nil {
-		_, _ = fmt.Fprintf(terminal.Err, "skillyard: %v\n", err)
-		return exitRefused
+	out := &errorKeeper{Writer: terminal.Out}
+	if err = command.Run(terminal.writingTo(out)); err == nil {
+		err = out.err
 	}
-	return exitDone
+	if err == nil {
+		return exitDone
+	}
+	if ctx.Err() != nil {
+		err = errInterrupted
+	}
+	if script, ok := command.Selected().Target.Addr().Interface().(interface{ wantsJSON() bool }); ok && script.wantsJSON() {
+		terminal.failJSON(err)
+	} else {
+		terminal.fail(err)
+	}
+	if _, wrong := errors.AsType[usageError](err); wrong {
+		return exitUsage
+	}
+	return exitRefused
 }

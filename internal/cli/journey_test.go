@@ -1,0 +1,69 @@
+package cli_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"skillyard/internal/servertest"
+)
+
+func TestFromNothingToAPaidCall(t *testing.T) {
+	server := servertest.Start(t)
+	server.Team("maker")
+	server.Team("buyer")
+	server.Grant("buyer", "1")
+	u := newUser(t)
+
+	require.Contains(t, u.run(0, "new", "greet").out, `skillyard try greet --input '{"name": "world"}'`)
+	u.edit("greet/skill.yaml", "# billing_metrics", "billing_metrics")
+	require.Equal(t, "ok      greet 1.0.0, quality 100 of 100\n1 skill checked, 0 errors.\n", u.run(0, "validate", "greet").out)
+	require.JSONEq(t, `{"message": "Hello, world!"}`, u.run(0, "try", "greet", "--input", `{"name": "world"}`).out)
+
+	u.typed = server.Member("maker", "maintainer").Token + "\r\n"
+	require.Contains(t, u.run(0, "login", "--url", server.URL+"/").out, "Teams: maker")
+	require.Equal(t, "Published greet 1.0.0.\n", u.run(0, "publish", "greet").out)
+	require.Equal(t, "CONFLICT", u.run(1, "publish", "greet", "--json").at("error_code"))
+
+	u.login(server.Member("buyer", "maintainer"))
+	require.Regexp(t, `greet +1.0.0 +maker +0.005 per call +Greet a person`, u.run(0, "search", "greet", "a", "person").out)
+	require.Contains(t, u.run(1, "call", "greet", "--input", `{"name": "world"}`).err, "NOT_SUBSCRIBED")
+	require.Contains(t, u.run(0, "subscribe", "greet").out, "Subscribed buyer to greet")
+
+	call := []string{"call", "greet", "--input", `{"name": "世界"}`, "--idempotency-key", "once", "--task", "say hello", "--json"}
+	first := u.run(0, call...)
+	require.Equal(t, "Hello, 世界!", first.at("data.message"))
+	require.Equal(t, first.at("metadata.call_id"), u.run(0, call...).at("metadata.call_id"))
+	require.Equal(t, "0.005", server.Balance("buyer", "spent"))
+	require.Equal(t, "BLANK_NAME", u.run(1, "call", "greet", "--input", `{"name": " "}`, "--json").at("error_code"))
+
+	require.Regexp(t, `(?s)skill +greet 1.0.0.*cost +0.005.*task +say hello.*Hello, 世界!`, u.run(0, "trace", first.at("metadata.call_id")).out)
+	require.Equal(t, "0.005", u.run(0, "export", "--json").at("items.0.amount"))
+	u.run(0, "export", "--team", "buyer", "--output", "bill.csv")
+	require.Equal(t, server.Get("/billing/export?team=buyer").Body, u.read("bill.csv"))
+	require.Equal(t, u.read("bill.csv"), u.run(0, "export").out)
+	u.run(1, "export", "--team", "maker", "--output", "bill.csv")
+	require.Contains(t, u.read("bill.csv"), "greet", "a refused export leaves the file as it was")
+}
+
+func TestLaterVersionsAndDrafts(t *testing.T) {
+	server := servertest.Start(t)
+	server.Team("maker")
+	u := newUser(t)
+	u.login(server.Member("maker", "owner"))
+	u.run(0, "new", "greet")
+	u.run(0, "publish", "greet/skill.yaml")
+
+	u.edit("greet/skill.yaml", "1.0.0", "1.0.1")
+	u.edit("greet/skill.yaml", "minLength: 1", "minLength: 2")
+	u.run(0, "validate", "greet")
+	require.Regexp(t, `greet/skill.yaml:\d+: error: .*/name`, u.run(1, "validate", "greet", "--team", "maker").out)
+	require.Regexp(t, `(?s)greet/skill.yaml:\d+: error: .*/name.*Nothing was published`, u.run(1, "publish", "greet").err)
+	require.Contains(t, u.run(2, "validate", "greet", "--team", "maker", "--sandbox", "off").err, "--sandbox")
+
+	u.edit("greet/skill.yaml", "1.0.1", "2.0.0")
+	require.Contains(t, u.run(0, "publish", "greet", "--draft").out, "--version draft")
+	u.run(0, "call", "greet", "--input", `{"name": "x"}`)
+	require.Contains(t, u.run(1, "call", "greet", "--version", "draft", "--input", `{"name": "x"}`).err, "INVALID_INPUT")
+	require.Equal(t, "100", u.run(0, "publish", "greet", "--promote", "--json").at("percent"))
+}

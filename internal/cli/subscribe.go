@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+
+	"skillyard/internal/client"
+)
+
+type subscribeCommand struct {
+	Skill  string `arg:"" help:"The skill's name."`
+	Team   string `placeholder:"TEAM" help:"Who subscribes, if you are in several teams."`
+	Range  string `placeholder:"RANGE" help:"The versions to follow, such as 1.x or ~1.2, if not the current major."`
+	Reason string `placeholder:"TEXT" help:"For the skill's owner, if the subscription needs approval."`
+	connection
+	scriptable
+}
+
+func (c *subscribeCommand) Run(ctx context.Context, t Terminal) error {
+	server, team, err := c.connectFor(ctx, c.Team)
+	if err != nil {
+		return err
+	}
+	reply, err := server.Subscribe(ctx, team, client.SubscriptionRequest{Skill: c.Skill, Range: c.Range, Reason: c.Reason})
+	switch sub := reply.Value; {
+	case err != nil:
+		return err
+	case c.JSON:
+		t.json(reply.Raw)
+	case sub.Status == "pending":
+		t.say("Asked for %s %s (%s). %s can call it once the owner approves.", sub.Skill, sub.Range, price(sub.Price, sub.Unit), team)
+	default:
+		t.say("Subscribed %s to %s %s (%s).", team, sub.Skill, sub.Range, price(sub.Price, sub.Unit))
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"skillyard/internal/client"
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+	"skillyard/internal/money"
+)
+
+type tryCommand struct {
+	Path string `arg:"" predictor:"path" help:"A folder, a repository, a manifest file, a zip or a tar.gz."`
+	inputFlag
+	Skill   string  `placeholder:"NAME" help:"Which skill, if there are several."`
+	Machine machine `embed:"" group:"This machine:"`
+	reading
+	scriptable
+}
+
+func (c *tryCommand) Run(ctx context.Context, t Terminal) error {
+	source, err := c.read(c.Path)
+	if err != nil {
+		return err
+	}
+	skill, err := source.skill(c.Skill)
+	if err != nil {
+		return err
+	}
+	input, err := c.input(ctx, t)
+	if err != nil {
+		return err
+	}
+	if limit := int64(c.Machine.MaxCallSize); int64(len(input)) > limit {
+		return fault.TooBig("The input", limit)
+	}
+	reply, metadata, err := c.attempt(ctx, t, skill, input)
+	if err != nil {
+		return err
+	}
+	if reply.Log != "" {
+		t.note("%s", strings.TrimRight(reply.Log, "\n"))
+	}
+	switch failed := reply.Outcome != gateway.Succeeded; {
+	case failed && c.JSON:
+		p := problemOf(reply.Err)
+		p.Metadata = metadata
+		t.json(p)
+		return errReported
+	case failed:
+		return reply.Err
+	case c.JSON:
+		t.json(struct {
+			Status   string          `json:"status"`
+			Data     json.RawMessage `json:"data"`
+			Metadata client.Metadata `json:"metadata"`
+		}{"success", reply.Data, metadata})
+	default:
+		t.json(reply.Data)
+		t.note("%s %s: success in %.1f ms", metadata.Skill, metadata.Version, metadata.DurationMS)
+	}
+	return nil
+}
+
+// attempt takes a call through the gateway's stages that need no server.
+func (c *tryCommand) attempt(ctx context.Context, t Terminal, skill manifest.Skill, input json.RawMessage) (reply gateway.Reply, metadata client.Metadata, err error) {
+	m := skill.Manifest
+	runners, err := c.Machine.runners(t)
+	if err != nil {
+		return reply, metadata, err
+	}
+	defer runners.Close()
+	defer t.progress("")
+	t.progress("Preparing %s…", m.Name)
+	runnable, err := runners.Ready(ctx, skill)
+	if err != nil {
+		return reply, metadata, err
+	}
+	if input, err = gateway.PrepareInput(runnable.Input, input); err != nil {
+		return reply, metadata, err
+	}
+
+	t.progress("Running %s…", m.Name)
+	began := time.Now()
+	id := gateway.NewCallID(began).String()
+	metadata = client.Metadata{CallID: id, TraceID: strings.ReplaceAll(id, "-", ""), Skill: m.Name, Version: m.Version, Cost: money.Amount(0).String()}
+	metadata.Audit.Timestamp = began.UTC().Format(time.RFC3339Nano)
+	limited, cancel := context.WithTimeout(ctx, m.Limits.Timeout())
+	defer cancel()
+	reply = runners.RunOnce(limited, runnable, input)
+	metadata.DurationMS = float64(time.Since(began).Microseconds()) / 1000
+	if limited.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
+		reply.Err = fault.New(fault.Timeout, "%s did not answer within its %d ms.", m.Name, m.Limits.TimeoutMS)
+	}
+	return reply, metadata, ctx.Err()
+}
