@@ -3,6 +3,7 @@ package python
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -29,18 +30,29 @@ const (
 // skill.Manifest.Packages. Unless online is set, it does not run the tests and probe of a skill
 // that needs the network, a variable or another skill. An error is the server's fault, not the skill's.
 func (r *Runner) Check(ctx context.Context, skill manifest.Skill, online bool) (manifest.Findings, error) {
+	return r.CheckWith(ctx, skill, online, nil)
+}
+
+// CheckWith is Check with the team's environment, which may be nil. Only online checks use it.
+// Findings may quote what the skill printed, so the caller scrubs them of secrets.
+func (r *Runner) CheckWith(ctx context.Context, skill manifest.Skill, online bool, environment *gateway.Environment) (manifest.Findings, error) {
 	if err := r.sandbox.Err(); err != nil {
 		return nil, err
 	}
-	c := &check{runner: r, skill: skill, variables: map[string]string{}, program: &gateway.Program{
+	c := &check{runner: r, skill: skill, online: online, program: &gateway.Program{
 		Manifest: skill.Manifest,
 		Digest:   skill.Files.Digest(),
 		Files:    func(context.Context) (bundle.Files, error) { return skill.Files, nil },
 	}}
+	c.environment = &gateway.Environment{Variables: map[string]string{}}
 	for _, name := range skill.Manifest.EnvVars {
-		c.variables[name] = placeholder
+		c.environment.Variables[name] = placeholder
 	}
-	if err := c.all(ctx, online); err != nil {
+	if online && environment != nil {
+		maps.Copy(c.environment.Variables, environment.Variables)
+		c.environment.Folders = environment.Folders
+	}
+	if err := c.all(ctx); err != nil {
 		return nil, err
 	}
 	return c.findings, nil
@@ -54,21 +66,22 @@ func (r *Runner) Resolve(ctx context.Context, skill manifest.Skill) (manifest.Fi
 }
 
 type check struct {
-	runner    *Runner
-	skill     manifest.Skill
-	program   *gateway.Program
-	variables map[string]string
-	findings  manifest.Findings
-	tests     []string
+	runner      *Runner
+	skill       manifest.Skill
+	program     *gateway.Program
+	online      bool
+	environment *gateway.Environment
+	findings    manifest.Findings
+	tests       []string
 }
 
-func (c *check) all(ctx context.Context, online bool) error {
+func (c *check) all(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{c.packages, c.scan, c.load} {
 		if err := step(ctx); err != nil || c.cannotRun() {
 			return err
 		}
 	}
-	if needs := c.skill.Manifest.OutsideNeed(); needs != "" && !online {
+	if needs := c.skill.Manifest.OutsideNeed(); needs != "" && !c.online {
 		c.skip(needs)
 		return nil
 	}
@@ -129,7 +142,7 @@ func (c *check) test(ctx context.Context) error {
 }
 
 func (c *check) probe(ctx context.Context) error {
-	result, _, err := c.runner.probe(ctx, c.program, c.variables)
+	result, _, err := c.runner.probe(ctx, c.program, c.environment)
 	if err != nil || result.Failure == "" {
 		return err
 	}
@@ -160,7 +173,7 @@ func (c *check) perform(ctx context.Context, t task, unfinished manifest.Finding
 		Findings manifest.Findings `json:"findings"`
 		Tests    []string          `json:"tests"`
 	}
-	t.variables = c.variables
+	t.environment, t.offline = c.environment, !c.online
 	reply, err := c.runner.perform(ctx, c.program, t, &answer)
 	if err != nil {
 		return err

@@ -198,7 +198,7 @@ func TestProbes(t *testing.T) {
 		"if __name__ == '__main__': print('WELL'); 1 / 0": "warning probe-failed .*status 1, not 0.*ZeroDivisionError",
 	})
 	s := folder(t, "health_probe: {command: python -m demo, expected_exit_code: 3}\n", sound+"print(__name__); exit(3)")
-	result, err := newRunner(t, confined(), Config{}).Probe(t.Context(), programOf(s))
+	result, err := newRunner(t, confined(), Config{}).Probe(t.Context(), programOf(s), nil)
 	require.NoError(t, err)
 	require.Equal(t, ProbeResult{Output: "__main__\n"}, result)
 }

@@ -16,9 +16,10 @@ type ProbeResult struct {
 	Output string
 }
 
-// Probe runs the skill's health_probe command in the sandbox. An error means that it could not be started.
-func (r *Runner) Probe(ctx context.Context, program *gateway.Program) (ProbeResult, error) {
-	result, reply, err := r.probe(ctx, program, nil)
+// Probe runs the skill's health_probe command in the sandbox. The environment may be nil. An error
+// means that the command could not be started.
+func (r *Runner) Probe(ctx context.Context, program *gateway.Program, environment *gateway.Environment) (ProbeResult, error) {
+	result, reply, err := r.probe(ctx, program, environment)
 	if reply.Outcome != "" {
 		r.drifts.notice(ctx, program, reply)
 	}
@@ -29,7 +30,7 @@ func hasProbe(program *gateway.Program) bool {
 	return program.Manifest.Probe.File != "" || program.Manifest.Probe.Module != ""
 }
 
-func (r *Runner) probe(ctx context.Context, program *gateway.Program, variables map[string]string) (ProbeResult, gateway.Reply, error) {
+func (r *Runner) probe(ctx context.Context, program *gateway.Program, environment *gateway.Environment) (ProbeResult, gateway.Reply, error) {
 	if !hasProbe(program) {
 		return ProbeResult{}, gateway.Reply{}, nil
 	}
@@ -40,7 +41,7 @@ func (r *Runner) probe(ctx context.Context, program *gateway.Program, variables 
 		PrintedExpected bool `json:"printed_expected"`
 		TimedOut        bool `json:"timed_out"`
 	}
-	reply, err := r.perform(ctx, program, task{name: "probe", limit: limit, variables: variables, request: map[string]any{"probe": probe}}, &answer)
+	reply, err := r.perform(ctx, program, task{name: "probe", limit: limit, environment: environment, request: map[string]any{"probe": probe}}, &answer)
 	result := ProbeResult{Output: reply.Log}
 	switch {
 	case err != nil:

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"skillyard/internal/egress"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/runner/python/wheels"
@@ -27,6 +28,8 @@ type Config struct {
 	// IdleTimeout is how long an unused interpreter is kept. The default is five minutes.
 	IdleTimeout time.Duration
 	Packages    Packages
+	// Guard is the operator's limit on what skills reach. The default allows only public addresses.
+	Guard *egress.Guard
 	// OnDrift is told, once for each version, that its packages no longer match their record.
 	OnDrift func(ctx context.Context, program *gateway.Program, reason string)
 }

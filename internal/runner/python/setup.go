@@ -3,6 +3,7 @@ package python
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"strconv"
 
 	"skillyard/internal/gateway"
@@ -50,17 +51,17 @@ func newSetup(attempt gateway.Attempt, task task, scratch string, confined bool)
 			OpenFiles:    maxOpenFiles,
 			ScratchBytes: sandbox.ScratchBytes,
 		},
-		Variables: map[string]string{
-			"AGENT_SKILL_CONTEXT":    string(skillContext),
-			"AGENT_SKILL_TIMEOUT_MS": strconv.Itoa(timeoutMS),
-			"HOME":                   scratch,
-			"TMPDIR":                 scratch,
-		},
+		Variables: map[string]string{},
 	}
 	if len(attempt.Program.Manifest.Packages) > 0 {
 		// Numeric libraries otherwise reserve memory for a thread on every core.
 		s.Variables["OPENBLAS_NUM_THREADS"], s.Variables["OMP_NUM_THREADS"] = "1", "1"
 	}
+	if attempt.Environment != nil {
+		maps.Copy(s.Variables, attempt.Environment.Variables)
+	}
+	s.Variables["AGENT_SKILL_CONTEXT"], s.Variables["AGENT_SKILL_TIMEOUT_MS"] = string(skillContext), strconv.Itoa(timeoutMS)
+	s.Variables["HOME"], s.Variables["TMPDIR"] = scratch, scratch
 	task.adjust(&s)
 	if confined { // Outside a user namespace, the limit would count all of the user's processes.
 		s.Limits.Processes = maxProcesses

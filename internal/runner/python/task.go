@@ -18,9 +18,11 @@ type task struct {
 	name  string
 	limit time.Duration
 	// memoryMB is the least that the task gets, whatever the skill's own limit.
-	memoryMB  int
-	variables map[string]string
-	request   map[string]any
+	memoryMB    int
+	environment *gateway.Environment
+	// offline keeps the task off the network, whatever the skill declares.
+	offline bool
+	request map[string]any
 }
 
 func (t task) adjust(s *setup) {
@@ -30,10 +32,6 @@ func (t task) adjust(s *setup) {
 	s.Task = t.name
 	s.Limits.CPUSeconds = int((t.limit + 2*taskLeeway).Seconds())
 	s.Limits.MemoryMB = max(s.Limits.MemoryMB, t.memoryMB)
-	variables := map[string]string{}
-	maps.Copy(variables, t.variables)
-	maps.Copy(variables, s.Variables)
-	s.Variables = variables
 }
 
 // perform decodes the task's answer. If the skill kept it from giving one, the reply's Err says how.
@@ -45,7 +43,7 @@ func (r *Runner) perform(ctx context.Context, program *gateway.Program, t task, 
 	if err != nil {
 		return gateway.Reply{}, err
 	}
-	reply := r.run(ctx, gateway.Attempt{Trial: true, Program: program, Input: input}, t)
+	reply := r.run(ctx, gateway.Attempt{Trial: true, Program: program, Input: input, Environment: t.environment}, t)
 	switch {
 	case ctx.Err() != nil:
 		return reply, fault.New(fault.Timeout, "The skill's checks were cut short.").Because(ctx.Err())
