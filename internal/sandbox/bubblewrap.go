@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ type Mount struct {
 	Target string
 	// Writable is only for our own programs, never for a process that runs a skill's code.
 	Writable bool
+	// Detour is a path in a workspace by which to reach a Source that NeedsDetour. Nothing is put there.
+	Detour string
 }
 
 // Path is where a started process finds a mount.
@@ -51,7 +54,7 @@ func (s *Sandbox) bubblewrapArgs(mounts []Mount, filterFD int) []string {
 		if mount.Writable {
 			option = "--bind"
 		}
-		args = append(args, option, mount.Source, mount.Target)
+		args = append(args, option, cmp.Or(mount.Detour, mount.Source), mount.Target)
 	}
 	return append(args, "--symlink", "/tmp", "/dev/shm", "--remount-ro", "/", "--chdir", "/", "--")
 }

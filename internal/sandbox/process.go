@@ -54,7 +54,11 @@ func (s *Sandbox) Start(spec Spec) (*Process, error) {
 	cmd := exec.Command(argv[0], argv[1:]...) //nolint:gosec,noctx // The arguments are ours, and Stop ends the process.
 	s.detach(cmd)
 	cmd.ExtraFiles, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = files, spec.Output, spec.Output, time.Second
-	if err := cmd.Start(); err != nil {
+	start := cmd.Start
+	if slices.ContainsFunc(spec.Mounts, func(m Mount) bool { return m.Detour != "" }) {
+		start = func() error { return withDetours(spec.Mounts, cmd.Start) }
+	}
+	if err := start(); err != nil {
 		return nil, err
 	}
 	process := &Process{pid: cmd.Process.Pid, done: make(chan struct{})}

@@ -33,14 +33,14 @@ func newInterpreter(launcher *launcher, store *wheels.Store) *interpreter {
 }
 
 // connect has the fork server begin a call.
-func (i *interpreter) connect(ctx context.Context, program *gateway.Program) (*line, *forkServer, error) {
+func (i *interpreter) connect(ctx context.Context, program *gateway.Program, folders []gateway.Folder) (*line, *forkServer, error) {
 	select {
 	case i.turn <- struct{}{}:
 		defer func() { <-i.turn }()
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
-	if err := i.warm(ctx, program); err != nil {
+	if err := i.warm(ctx, program, folders); err != nil {
 		return nil, nil, err
 	}
 	line, err := i.server.take(ctx)
@@ -50,7 +50,7 @@ func (i *interpreter) connect(ctx context.Context, program *gateway.Program) (*l
 	return line, i.server, err
 }
 
-func (i *interpreter) warm(ctx context.Context, program *gateway.Program) (err error) {
+func (i *interpreter) warm(ctx context.Context, program *gateway.Program, folders []gateway.Folder) (err error) {
 	if i.closed {
 		return errClosed
 	}
@@ -66,7 +66,7 @@ func (i *interpreter) warm(ctx context.Context, program *gateway.Program) (err e
 	if i.server == nil || i.server.stopped.Load() {
 		var packagesDir string
 		if packagesDir, err = i.loadPackages(ctx, program); err == nil {
-			i.server, err = i.launcher.start(i.bundle, packagesDir, program.Manifest)
+			i.server, err = i.launcher.start(i.bundle, packagesDir, program.Manifest, folders)
 		}
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"skillyard/internal/bundle"
+	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/sandbox"
 )
@@ -26,6 +27,7 @@ type launcher struct {
 	mu        sync.Mutex
 	workspace *sandbox.Workspace
 	harness   string
+	detours   string
 	closed    bool
 }
 
@@ -34,7 +36,7 @@ type launcher struct {
 func (l *launcher) shares() bool { return l.sandbox.Nests() || l.sandbox.Off() }
 
 // start runs a fork server for an unpacked bundle. packagesDir is empty if the skill has no packages.
-func (l *launcher) start(bundleDir, packagesDir string, skill *manifest.Manifest) (*forkServer, error) {
+func (l *launcher) start(bundleDir, packagesDir string, skill *manifest.Manifest, folders []gateway.Folder) (*forkServer, error) {
 	harness := sandbox.Mount{Source: l.harness, Target: "/harness"}
 	code := sandbox.Mount{Source: bundleDir, Target: "/skill"}
 	mounts, packages := []sandbox.Mount{harness, code}, ""
@@ -63,7 +65,7 @@ func (l *launcher) start(bundleDir, packagesDir string, skill *manifest.Manifest
 	}
 	return startForkServer(l.sandbox, skill.Name, sandbox.Spec{
 		Args:   []string{path.Join(l.sandbox.Path(harness), "main.py"), string(settings)},
-		Mounts: mounts,
+		Mounts: append(mounts, l.folderMounts(folders)...),
 	})
 }
 
@@ -102,7 +104,10 @@ func (l *launcher) open() (*sandbox.Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.harness, err = workspace.Add(files); err != nil {
+	if l.harness, err = workspace.Add(files); err == nil {
+		l.detours, err = workspace.Add(nil)
+	}
+	if err != nil {
 		return nil, errors.Join(err, workspace.Close())
 	}
 	l.workspace = workspace

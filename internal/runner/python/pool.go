@@ -23,10 +23,11 @@ type key struct {
 	digest   string
 	entry    manifest.Entry
 	packages string
+	grants   string
 }
 
-func keyOf(program *gateway.Program) key {
-	return key{program.Digest, program.Manifest.Entry, wheels.SetID(program.Manifest.Packages)}
+func keyOf(program *gateway.Program, granted grants) key {
+	return key{program.Digest, program.Manifest.Entry, wheels.SetID(program.Manifest.Packages), granted.identity}
 }
 
 // pool keeps a bounded number of interpreters.
@@ -56,9 +57,8 @@ func newPool(launcher *launcher, store *wheels.Store, capacity int, idleTimeout 
 	return &pool{launcher: launcher, store: store, capacity: capacity, idleTimeout: idleTimeout, freed: make(chan struct{})}
 }
 
-// acquire waits, if it must, until an interpreter can serve the program. Release it afterwards.
-func (p *pool) acquire(ctx context.Context, program *gateway.Program, trial bool) (*interpreter, error) {
-	wanted := keyOf(program)
+// acquire waits, if it must, until an interpreter can serve the key. Release it afterwards.
+func (p *pool) acquire(ctx context.Context, wanted key, trial bool) (*interpreter, error) {
 	for ctx.Err() == nil {
 		p.mu.Lock()
 		if p.closed {

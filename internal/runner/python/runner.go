@@ -74,17 +74,24 @@ func (r *Runner) run(ctx context.Context, attempt gateway.Attempt, task task) ga
 	if err := r.sandbox.Err(); err != nil {
 		return gateway.Reply{Outcome: gateway.NotSent, Err: fault.From(err)}
 	}
-	interpreter, err := r.pool.acquire(ctx, attempt.Program, attempt.Trial)
+	if name := unfitVariable(attempt.Environment); name != "" {
+		return failed("The value of %s holds a NUL character, which no environment variable can.", name)
+	}
+	granted, refusal := findGrants(attempt.Environment)
+	if refusal != nil {
+		return gateway.Reply{Outcome: gateway.NotSent, Err: refusal}
+	}
+	interpreter, err := r.pool.acquire(ctx, keyOf(attempt.Program, granted), attempt.Trial)
 	if err != nil {
 		return notSent(ctx, err)
 	}
 	defer r.pool.release(interpreter)
 
-	reply, err := r.runIn(ctx, interpreter, attempt, task)
+	reply, err := r.runIn(ctx, interpreter, attempt, task, granted.folders)
 	// The spare process, and then the interpreter, may turn out to have died since the last call.
 	// The skill has seen nothing yet.
 	for retries := 2; retries > 0 && errors.Is(err, errNotBegun) && ctx.Err() == nil; retries-- {
-		reply, err = r.runIn(ctx, interpreter, attempt, task)
+		reply, err = r.runIn(ctx, interpreter, attempt, task, granted.folders)
 	}
 	if drift, ok := errors.AsType[*wheels.Drift](err); ok {
 		return drifted(drift)
@@ -99,15 +106,24 @@ func (r *Runner) run(ctx context.Context, attempt gateway.Attempt, task task) ga
 }
 
 // runIn returns an error only if the skill never got its input.
-func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt gateway.Attempt, task task) (gateway.Reply, error) {
+func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt gateway.Attempt, task task, folders []gateway.Folder) (gateway.Reply, error) {
 	scratch, removeScratch, err := r.launcher.scratch()
 	if err != nil {
 		return gateway.Reply{}, err
 	}
 	defer removeScratch()
 	setup := newSetup(attempt, task, scratch, !r.sandbox.Off())
+	if len(folders) > 0 {
+		root := foldersRoot
+		if r.sandbox.Off() {
+			if root, err = linkFolders(scratch, folders); err != nil {
+				return gateway.Reply{}, err
+			}
+		}
+		setup.Variables["AGENT_SKILL_FOLDERS"] = root
+	}
 
-	line, server, err := interpreter.connect(ctx, attempt.Program)
+	line, server, err := interpreter.connect(ctx, attempt.Program, folders)
 	if err != nil {
 		return gateway.Reply{}, err
 	}
@@ -139,6 +155,8 @@ func notSent(ctx context.Context, cause error) gateway.Reply {
 	switch {
 	case ctx.Err() != nil:
 		err = fault.New(fault.Timeout, "The call ran out of time before the skill could start.")
+	case errors.Is(cause, sandbox.ErrClosedPath):
+		err = fault.New(fault.Unavailable, "A folder granted to the skill lies inside one that other users may not enter. An administrator can open the way, or move it.")
 	case errors.Is(cause, errClosed), errors.Is(cause, context.Canceled):
 		err = fault.New(fault.Unavailable, "The server is stopping.")
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"strconv"
+	"strings"
 
 	"skillyard/internal/gateway"
 	"skillyard/internal/sandbox"
@@ -67,4 +68,16 @@ func newSetup(attempt gateway.Attempt, task task, scratch string, confined bool)
 		s.Limits.Processes = maxProcesses
 	}
 	return s
+}
+
+// unfitVariable names a variable that no process could hold, if there is one.
+func unfitVariable(environment *gateway.Environment) string {
+	if environment != nil {
+		for name, value := range environment.Variables {
+			if strings.ContainsRune(value, 0) {
+				return name
+			}
+		}
+	}
+	return ""
 }

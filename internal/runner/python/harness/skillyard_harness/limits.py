@@ -43,4 +43,6 @@ def reached(error: BaseException, limits: dict[str, int]) -> str:
         return f"A call may have {limits['open_files']} files open."
     if number == errno.EROFS:
         return "A skill can write only in /tmp."
+    if isinstance(error, PermissionError) and str(error.filename).startswith("/folders/"):
+        return "The sandbox's user may not read this. An administrator can make it readable to all."
     return ""
