@@ -8,6 +8,7 @@ import (
 	"skillyard/internal/app/accounts"
 	"skillyard/internal/app/billing"
 	"skillyard/internal/app/core"
+	"skillyard/internal/app/environment"
 	"skillyard/internal/app/history"
 	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/marketplace"
@@ -30,7 +31,10 @@ type Deps struct {
 	Clock clock.Clock
 	Log   *slog.Logger
 	// ResultKeys seal the results that are kept for replay. Every replica can open them.
-	ResultKeys     *vault.Keyring
+	ResultKeys *vault.Keyring
+	// SecretKeys seal the teams' secrets. None of them is in the database.
+	SecretKeys     *vault.Keyring
+	DataFolder     string
 	Runners        *runner.Set
 	MaxBundleBytes int64
 }
@@ -42,6 +46,7 @@ type App struct {
 
 	Accounts    *accounts.Service
 	Teams       *teams.Service
+	Environment *environment.Service
 	Publishing  *publishing.Service
 	Marketplace *marketplace.Service
 	Invoking    *invoking.Service
@@ -62,6 +67,7 @@ func New(deps Deps) (*App, error) {
 		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter,
 		Accounts:    accounts.New(c),
 		Teams:       teams.New(c),
+		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
 		Marketplace: marketplace.New(c),
 		Invoking:    invoking.New(c, gateway.New(meter, deps.Runners.ByKind, deps.Clock)),
 		Billing:     billing.New(c),

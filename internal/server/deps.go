@@ -14,11 +14,14 @@ import (
 )
 
 func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
-	deps = app.Deps{Clock: s.Clock, Log: s.Log, MaxBundleBytes: int64(s.settings.MaxBundleSize)}
+	deps = app.Deps{Clock: s.Clock, Log: s.Log, DataFolder: s.settings.Data, MaxBundleBytes: int64(s.settings.MaxBundleSize)}
 	if deps.DB, err = s.openDatabase(ctx); err != nil {
 		return deps, err
 	}
 	if deps.ResultKeys, err = s.resultKeys(ctx, deps.DB); err != nil {
+		return deps, err
+	}
+	if deps.SecretKeys, err = s.secretKeys(ctx, deps.DB); err != nil {
 		return deps, err
 	}
 

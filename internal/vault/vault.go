@@ -5,14 +5,17 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // KeySize is the length of a key in bytes.
 const KeySize = 32
 
-const keyIDSize = 4
+// KeyIDSize is how many bytes at the start of sealed data name its key.
+const KeyIDSize = 4
 
 // ErrUnknownKey means that the data was sealed under a key that this server was not given.
 var ErrUnknownKey = errors.New("sealed under a key that this server does not have")
@@ -21,7 +24,7 @@ var ErrUnknownKey = errors.New("sealed under a key that this server does not hav
 type Keyring struct{ keys []key }
 
 type key struct {
-	id   [keyIDSize]byte
+	id   [KeyIDSize]byte
 	aead cipher.AEAD
 }
 
@@ -41,7 +44,7 @@ func New(first []byte, older ...[]byte) (*Keyring, error) {
 			return nil, err
 		}
 		sum := sha256.Sum256(secret)
-		ring.keys = append(ring.keys, key{id: [keyIDSize]byte(sum[:]), aead: aead})
+		ring.keys = append(ring.keys, key{id: [KeyIDSize]byte(sum[:]), aead: aead})
 	}
 	return ring, nil
 }
@@ -56,9 +59,19 @@ func (r *Keyring) Seal(plain []byte, label string) []byte {
 // Open reverses Seal.
 func (r *Keyring) Open(sealed []byte, label string) ([]byte, error) {
 	for _, k := range r.keys {
-		if len(sealed) >= keyIDSize && k.id == [keyIDSize]byte(sealed) {
-			return k.aead.Open(nil, nil, sealed[keyIDSize:], []byte(label))
+		if len(sealed) >= KeyIDSize && k.id == [KeyIDSize]byte(sealed) {
+			return k.aead.Open(nil, nil, sealed[KeyIDSize:], []byte(label))
 		}
 	}
 	return nil, ErrUnknownKey
+}
+
+// IDs names each key once, in hex, the one that seals first.
+func (r *Keyring) IDs() (ids []string) {
+	for _, k := range r.keys {
+		if id := hex.EncodeToString(k.id[:]); !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

@@ -3,14 +3,11 @@ package httpskill
 import (
 	"compress/gzip"
 	"context"
-	"crypto/tls"
 	"errors"
-	"net"
-	"syscall"
 
-	"skillyard/internal/egress"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/runner/remote"
 )
 
 func failure(outcome gateway.Outcome, format string, args ...any) gateway.Reply {
@@ -34,27 +31,12 @@ func interrupted(ctx context.Context, err error, sent bool) gateway.Reply {
 	case sent:
 		reply.Err = fault.New(fault.SkillFailed, "The skill's endpoint gave no whole answer, so it may or may not have done the work.")
 	default:
-		reply.Err = fault.New(fault.SkillFailed, "The skill's endpoint could not be reached: %s.", whyUnreachable(err))
+		reply.Err = fault.New(fault.SkillFailed, "The skill's endpoint could not be reached: %s.", remote.WhyUnreachable(err))
+		reply.Blocked = remote.Blocked(err)
 	}
-	reply.Err.Cause = err
+	// A malformed answer is quoted in err, and may repeat the credentials.
+	if !sent {
+		reply.Err.Cause = err
+	}
 	return reply
-}
-
-func whyUnreachable(err error) string {
-	if blocked, ok := errors.AsType[*egress.BlockedError](err); ok {
-		return blocked.Error()
-	}
-	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return "its host name does not resolve"
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its TLS certificate is expired, for another name, or from an authority that this server does not trust"
-	}
-	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		return "its URL says https, but it does not speak TLS"
-	}
-	if errors.Is(err, syscall.ECONNREFUSED) {
-		return "it refused the connection"
-	}
-	return "no connection could be made"
 }

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
 	"skillyard/internal/gateway"
+	"skillyard/internal/runner/remote"
 )
 
 const (
@@ -22,9 +22,9 @@ const (
 
 var byteOrderMark = []byte("\uFEFF")
 
-func (r *Runner) reply(ctx context.Context, response *http.Response, endpoint *url.URL) gateway.Reply {
+func (r *Runner) reply(ctx context.Context, response *http.Response, credentials remote.Credentials) gateway.Reply {
 	if response.StatusCode/100 != 2 {
-		return unsuccessful(response, endpoint)
+		return unsuccessful(response, credentials)
 	}
 	if response.ContentLength > r.maxOutputBytes {
 		return r.tooLarge()

@@ -3,14 +3,12 @@ package httpskill
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
-	"encoding/hex"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 
 	"skillyard/internal/gateway"
+	"skillyard/internal/runner/remote"
 )
 
 // Requests share these values and never change them.
@@ -20,11 +18,8 @@ var (
 )
 
 // newRequest builds the request from the attempt alone, so none of the caller's headers can reach a skill.
-func newRequest(ctx context.Context, target *url.URL, attempt gateway.Attempt) *http.Request {
+func newRequest(ctx context.Context, target *url.URL, attempt gateway.Attempt, credentials remote.Credentials) *http.Request {
 	header := http.Header{"Content-Type": jsonType, "Accept": jsonType, "User-Agent": userAgent, "Idempotency-Key": {attempt.CallID}}
-	if attempt.TraceID != "" {
-		header["Traceparent"] = []string{traceparent(attempt.TraceID)}
-	}
 	request := http.Request{
 		Method:        http.MethodPost,
 		URL:           target,
@@ -40,14 +35,9 @@ func newRequest(ctx context.Context, target *url.URL, attempt gateway.Attempt) *
 		password, _ := target.User.Password()
 		request.SetBasicAuth(target.User.Username(), password)
 	}
+	credentials.Apply(&request)
+	if traceparent := remote.Traceparent(attempt); traceparent != "" {
+		header["Traceparent"] = []string{traceparent}
+	}
 	return request.WithContext(ctx)
-}
-
-// traceparent is the W3C Trace Context header for a new span in that trace.
-func traceparent(traceID string) string {
-	var span [8]byte
-	var spanHex [16]byte
-	binary.BigEndian.PutUint64(span[:], rand.Uint64()|1)
-	hex.Encode(spanHex[:], span[:])
-	return "00-" + traceID + "-" + string(spanHex[:]) + "-01"
 }

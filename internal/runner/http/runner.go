@@ -4,12 +4,11 @@ package httpskill
 import (
 	"context"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
-	"sync/atomic"
 
 	"skillyard/internal/egress"
 	"skillyard/internal/gateway"
+	"skillyard/internal/runner/remote"
 )
 
 const maxRedirects = 5
@@ -17,6 +16,7 @@ const maxRedirects = 5
 // Runner calls HTTP skills over connections that it keeps open.
 type Runner struct {
 	transport      *http.Transport
+	authorizer     *remote.Authorizer
 	maxOutputBytes int64
 }
 
@@ -25,51 +25,63 @@ var _ gateway.Runner = (*Runner)(nil)
 // New returns a runner that connects only where guard allows, and fails an answer that is
 // larger than maxOutputBytes once decompressed.
 func New(guard *egress.Guard, maxOutputBytes int64) *Runner {
-	return &Runner{transport: guard.Transport(), maxOutputBytes: maxOutputBytes}
+	return &Runner{transport: guard.Transport(), authorizer: remote.NewAuthorizer(guard), maxOutputBytes: maxOutputBytes}
 }
 
 // Close ends the connections that are not in use.
-func (r *Runner) Close() { r.transport.CloseIdleConnections() }
+func (r *Runner) Close() {
+	r.transport.CloseIdleConnections()
+	r.authorizer.Close()
+}
 
-// Run makes one attempt. It follows redirects itself, because http.Client would turn the POST
-// into a GET, and would pass the endpoint's query on as the Referer.
+// Run makes one attempt.
 func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply {
 	endpoint, err := url.Parse(attempt.Program.Manifest.Endpoints.HTTP)
 	if err != nil || !isWebURL(endpoint) {
 		return failure(gateway.NotSent, "The skill's endpoint is not an http or https URL.")
 	}
-	// From the moment there is a connection, the input may have left. Waiting for word that
-	// it was written would race with a cancellation.
-	var connected atomic.Bool
-	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
-	})
+	ctx, connection := remote.Watch(ctx)
+	reply, staleToken := r.exchange(ctx, attempt, endpoint, connection)
+	if staleToken {
+		// A 401 did no work, and a token that was revoked early is not the caller's problem.
+		reply, _ = r.exchange(ctx, attempt, endpoint, connection)
+	}
+	reply.Network = connection.Network()
+	return reply
+}
+
+// exchange follows redirects itself, because http.Client would turn the POST into a GET, and
+// would pass the endpoint's query on as the Referer.
+func (r *Runner) exchange(ctx context.Context, attempt gateway.Attempt, endpoint *url.URL, connection *remote.Connection) (reply gateway.Reply, staleToken bool) {
+	credentials, err := r.authorizer.Credentials(ctx, attempt, endpoint)
+	if err != nil {
+		return remote.NotSent(err), false
+	}
 	target := endpoint
 	for range maxRedirects + 1 {
-		connected.Store(false)
-		response, err := r.transport.RoundTrip(newRequest(traced, target, attempt))
+		connection.Made.Store(false)
+		response, err := r.transport.RoundTrip(newRequest(ctx, target, attempt, credentials))
 		if err != nil {
-			return interrupted(ctx, err, connected.Load())
+			return interrupted(ctx, err, connection.Made.Load()), false
 		}
 		if response.StatusCode != http.StatusTemporaryRedirect && response.StatusCode != http.StatusPermanentRedirect {
-			reply := r.reply(ctx, response, endpoint)
+			reply = r.reply(ctx, response, credentials)
 			_ = response.Body.Close()
-			return reply
+			rejected := response.StatusCode == http.StatusUnauthorized && remote.SameOrigin(target, endpoint)
+			return reply, rejected && credentials.Rejected()
 		}
 		_, _ = readAtMost(response, maxErrorBytes) // so that the connection is kept
 		_ = response.Body.Close()
 		next, err := response.Location()
 		switch {
 		case err != nil || !isWebURL(next):
-			return failure(gateway.Failed, "The skill's endpoint redirected to something that is not an http or https URL.")
+			return failure(gateway.Failed, "The skill's endpoint redirected to something that is not an http or https URL."), false
 		case target.Scheme == "https" && next.Scheme == "http":
-			return failure(gateway.Failed, "The skill's endpoint redirected from https to http, which would send the input unencrypted.")
-		case next.User == nil && next.Scheme == target.Scheme && next.Host == target.Host:
-			next.User = target.User
+			return failure(gateway.Failed, "The skill's endpoint redirected from https to http, which would send the input unencrypted."), false
 		}
 		target = next
 	}
-	return failure(gateway.Failed, "The skill's endpoint redirected more than %d times.", maxRedirects)
+	return failure(gateway.Failed, "The skill's endpoint redirected more than %d times.", maxRedirects), false
 }
 
 func isWebURL(u *url.URL) bool {

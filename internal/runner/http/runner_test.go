@@ -23,7 +23,8 @@ func TestTheRequestAndItsKeptConnection(t *testing.T) {
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) { requests <- r; echo(w, r) })
 	runner := runnerFor(t, server)
 	for range 2 {
-		require.Equal(t, gateway.Reply{Outcome: gateway.Succeeded, Data: []byte(input)}, runner.Run(t.Context(), attemptAt(server.URL+"/run?v=2")))
+		reply := runner.Run(t.Context(), attemptAt(server.URL+"/run?v=2"))
+		require.Equal(t, gateway.Reply{Outcome: gateway.Succeeded, Data: []byte(input), Network: reply.Network}, reply)
 	}
 	first, second := <-requests, <-requests
 	require.Equal(t, "POST /run?v=2", first.Method+" "+first.RequestURI)

@@ -3,17 +3,15 @@ package httpskill
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/runner/remote"
 	"skillyard/internal/text"
 )
 
@@ -22,16 +20,14 @@ const (
 	maxErrorBytes      = 64 << 10
 	maxMessageChars    = 500
 	maxLogChars        = 4000
-	// Hiding a shorter value, such as the 2 of v=2, would garble the message.
-	minSecretLength = 6
 )
 
 var codePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_.-]{0,63}$`)
 
 // unsuccessful classifies an answer that is not a 2xx. The status decides, even if the body is cut off.
-func unsuccessful(response *http.Response, endpoint *url.URL) gateway.Reply {
+func unsuccessful(response *http.Response, credentials remote.Credentials) gateway.Reply {
 	raw, _ := readAtMost(response, maxErrorBytes)
-	body := hideSecrets(string(bytes.TrimSpace(bytes.TrimPrefix(raw, byteOrderMark))), endpoint)
+	body := credentials.Hide(string(bytes.TrimSpace(bytes.TrimPrefix(raw, byteOrderMark))))
 	code := response.StatusCode
 	answered := strings.TrimSpace(fmt.Sprintf("The skill's endpoint answered %d %s", code, http.StatusText(code)))
 
@@ -62,26 +58,4 @@ func refusalCode(body string) string {
 		return answer.Code
 	}
 	return defaultRefusalCode
-}
-
-// hideSecrets removes the endpoint's query and credentials, which error pages like to repeat.
-func hideSecrets(body string, endpoint *url.URL) string {
-	secrets := []string{endpoint.RawQuery}
-	for pair := range strings.SplitSeq(endpoint.RawQuery, "&") {
-		_, value, _ := strings.Cut(pair, "=")
-		decoded, _ := url.QueryUnescape(value)
-		secrets = append(secrets, value, decoded)
-	}
-	if user := endpoint.User; user != nil {
-		password, _ := user.Password()
-		pair := user.Username() + ":" + password
-		secrets = append(secrets, user.Username(), password, pair, base64.StdEncoding.EncodeToString([]byte(pair)))
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	for _, secret := range secrets {
-		if len(secret) >= minSecretLength {
-			body = strings.ReplaceAll(body, secret, "[hidden]")
-		}
-	}
-	return body
 }
