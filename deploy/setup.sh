@@ -38,13 +38,14 @@ has_python() {
 }
 
 # It must belong to the Python that runs skills, which has_python leaves in $python.
-has_pip() { has_python && "$python" -I -c 'import pip' 2>/dev/null; }
+has_module() { has_python && "$python" -I -c "import $1" 2>/dev/null; }
 
 has() {
 	case $1 in
 	postgresql) has_postgresql ;;
 	python) has_python ;;
-	pip) has_pip ;;
+	pip) has_module pip ;;
+	requests | psycopg2) [ "$system" = Darwin ] || has_module "$1" ;;
 	bubblewrap) [ "$system" = Darwin ] || on_path bwrap ;;
 	chromium)
 		on_path chromium || on_path chromium-browser || on_path google-chrome ||
@@ -69,10 +70,10 @@ packages_for() {
 	brew:postgresql) echo postgresql@17 ;;
 	pacman:python | brew:python) echo python ;;
 	*:python) echo python3 ;;
-	pacman:pip) echo python-pip ;;
-	apk:pip) echo py3-pip ;;
+	pacman:pip | pacman:requests | pacman:psycopg2) echo "python-$1" ;;
+	apk:pip | apk:requests | apk:psycopg2) echo "py3-$1" ;;
 	brew:pip) echo python ;;
-	*:pip) echo python3-pip ;;
+	*:pip | *:requests | *:psycopg2) echo "python3-$1" ;;
 	apt-get:chromium) if grep -qs '^ID=ubuntu' /etc/os-release; then echo chromium-browser; else echo chromium; fi ;;
 	brew:chromium) echo google-chrome ;;
 	dnf:flake8 | dnf:mypy | zypper:flake8 | zypper:mypy) echo "python3-$1" ;;
@@ -127,7 +128,7 @@ prepare_apt() {
 [ $# -le 1 ] || usage
 case ${1:-run} in
 run) needs="postgresql python pip bubblewrap" ;;
-test) needs="postgresql python pip bubblewrap chromium curl" ;;
+test) needs="postgresql python pip bubblewrap chromium curl requests psycopg2" ;;
 lint) needs="flake8 mypy shellcheck" ;;
 *) usage ;;
 esac

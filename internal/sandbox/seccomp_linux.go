@@ -8,6 +8,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const (
+	numberAt, architectureAt, firstArgumentAt = 0, 4, 16
+	firstX32Call                              = 0x40000000
+	load                                      = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
+	ifEqual                                   = unix.BPF_JMP | unix.BPF_JEQ
+)
+
 var deniedCalls = []uint32{
 	// These reach into other processes.
 	unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD,
@@ -24,12 +31,6 @@ func syscallFilter() ([]byte, error) {
 	if !known {
 		return nil, fmt.Errorf("the sandbox does not support %s processors", runtime.GOARCH)
 	}
-	const (
-		numberAt, architectureAt, firstArgumentAt = 0, 4, 16
-		firstX32Call                              = 0x40000000
-		load                                      = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
-		ifEqual                                   = unix.BPF_JMP | unix.BPF_JEQ
-	)
 	allow := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}
 	deny := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)}
 
@@ -51,4 +52,20 @@ func syscallFilter() ([]byte, error) {
 		program = append(program, unix.SockFilter{Code: ifEqual, K: family, Jf: 1}, allow)
 	}
 	return binary.Append(nil, binary.NativeEndian, append(program, deny))
+}
+
+// NoticeFilter is a seccomp program that stops connect(2), and sendto(2) with an address, for a
+// Switchboard. The process installs it with the system call of the number given.
+func NoticeFilter() (program []byte, seccompCall int) {
+	const addressSizeAt = firstArgumentAt + 5*8
+	program, _ = binary.Append(nil, binary.NativeEndian, []unix.SockFilter{
+		{Code: load, K: numberAt},
+		{Code: ifEqual, K: unix.SYS_CONNECT, Jt: 3},
+		{Code: ifEqual, K: unix.SYS_SENDTO, Jf: 3},
+		{Code: load, K: addressSizeAt},
+		{Code: ifEqual, K: 0, Jt: 1},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_USER_NOTIF},
+		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
+	})
+	return program, unix.SYS_SECCOMP
 }

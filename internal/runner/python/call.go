@@ -23,6 +23,7 @@ type call struct {
 	setup     setup
 	maxOutput int64
 	confined  bool
+	network   *network
 
 	// sent is set once the skill may have its input.
 	sent bool
@@ -37,7 +38,7 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, e
 	printed := make(chan printout, 1)
 	go func() { printed <- drain(c.line.output, c.line.abort) }()
 
-	reply, err := c.converse(input)
+	reply, err := c.converse(ctx, input)
 	// A process that hung up is dying, and killing it now would hide why.
 	if !hungUp(err) {
 		c.line.kill()
@@ -48,7 +49,7 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, e
 		// Without a sandbox, a process that left its group may still hold the pipe.
 		_ = c.line.output.SetReadDeadline(time.Now().Add(grace / 4))
 	}
-	output := <-printed
+	output, blocked := <-printed, c.network.close()
 
 	switch {
 	case !c.sent:
@@ -67,11 +68,11 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, e
 	default:
 		reply = c.died(exitCode)
 	}
-	reply.Log = output.tail
+	reply.Log, reply.Blocked = output.tail, blocked
 	return reply, nil
 }
 
-func (c *call) converse(input json.RawMessage) (gateway.Reply, error) {
+func (c *call) converse(ctx context.Context, input json.RawMessage) (gateway.Reply, error) {
 	channel := c.line.channel
 	setup, err := json.Marshal(c.setup)
 	if err != nil {
@@ -80,9 +81,11 @@ func (c *call) converse(input json.RawMessage) (gateway.Reply, error) {
 	if err := writeFrame(channel, setupFrame, setup); err != nil {
 		return gateway.Reply{}, err
 	}
-	if _, err := readFrame(channel, readyFrame, 0); err != nil {
+	pid, err := readReady(channel)
+	if err != nil {
 		return gateway.Reply{}, err
 	}
+	c.network.open(ctx, pid)
 	c.sent = true
 	// A process with no memory for its input stops reading it, but still leaves a verdict.
 	if err := writeFrame(channel, inputFrame, input); err != nil && !hungUp(err) {

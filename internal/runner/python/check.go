@@ -146,7 +146,7 @@ func (c *check) probe(ctx context.Context) error {
 	if err != nil || result.Failure == "" {
 		return err
 	}
-	reason := result.Failure
+	reason := strings.Join(append([]string{result.Failure}, result.Blocked...), " ")
 	if output := []rune(strings.TrimSpace(result.Output)); len(output) > 0 {
 		reason += " Its output: " + string(output[max(0, len(output)-maxProbeOutput):])
 	}
@@ -185,6 +185,9 @@ func (c *check) perform(ctx context.Context, t task, unfinished manifest.Finding
 	}
 	c.tests = append(c.tests, answer.Tests...)
 	for _, finding := range answer.Findings {
+		if len(reply.Blocked) > 0 && finding.Severity == manifest.Error {
+			finding.Fix += " " + reply.Blocked[0]
+		}
 		c.add(finding)
 	}
 	return nil

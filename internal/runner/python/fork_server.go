@@ -23,6 +23,7 @@ const grace = time.Second
 type forkServer struct {
 	process *sandbox.Process
 	control *net.UnixConn
+	board   *sandbox.Switchboard
 	stopped atomic.Bool
 	// spare holds a process forked ahead of time, so that the next call need not wait for one.
 	spare chan *line
@@ -46,13 +47,32 @@ func startForkServer(sb *sandbox.Sandbox, skill string, spec sandbox.Spec) (*for
 		return nil, errors.Join(err, conn.Close())
 	}
 	control, _ := conn.(*net.UnixConn)
-	server := &forkServer{process: process, control: control, spare: make(chan *line, 1), gone: make(chan struct{})}
+	server := &forkServer{process: process, control: control, board: sandbox.NewSwitchboard(), spare: make(chan *line, 1), gone: make(chan struct{})}
 	go func() {
-		_, _ = control.Read(make([]byte, 1)) // The process never writes, so this ends with it.
+		server.serveNetwork(sb.Log())
 		close(server.gone)
 		server.stop()
 	}()
 	return server, nil
+}
+
+// serveNetwork returns when the process has gone. A confined one writes once, to hand over its network.
+func (s *forkServer) serveNetwork(log *slog.Logger) {
+	message, rights := make([]byte, 1), make([]byte, syscall.CmsgSpace(2*4))
+	n, size, _, _, err := s.control.ReadMsgUnix(message, rights)
+	if n == 0 || err != nil {
+		return
+	}
+	var fds []int
+	if messages, _ := syscall.ParseSocketControlMessage(rights[:size]); len(messages) > 0 {
+		fds, _ = syscall.ParseUnixRights(&messages[0]) // Serve reports it if there are none.
+	}
+	if stop, err := s.board.Serve(fds); err != nil {
+		log.Warn("a Python skill can have no network", "reason", err)
+	} else {
+		defer stop()
+	}
+	_, _ = s.control.Read(message)
 }
 
 // take finds a process for a call. Only one goroutine at a time may use take and forkSpare.

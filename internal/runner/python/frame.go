@@ -1,9 +1,13 @@
 package python
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
+	"os"
+
+	"skillyard/internal/sandbox"
 )
 
 // frameKind is a frame's first byte. A four-byte length and a body follow it.
@@ -45,4 +49,14 @@ func readFrame(r io.Reader, kind frameKind, limit int64) ([]byte, error) {
 	body := make([]byte, size)
 	_, err := io.ReadFull(r, body)
 	return body, err
+}
+
+// readReady also learns the call's process number, as the host knows it.
+func readReady(channel *os.File) (pid int, err error) {
+	var header [5]byte
+	n, pid, err := sandbox.ReadWithSender(channel, header[:])
+	if err == nil {
+		_, err = readFrame(io.MultiReader(bytes.NewReader(header[:n]), channel), readyFrame, 0)
+	}
+	return pid, err
 }

@@ -41,7 +41,7 @@ func TestTheHostIsOutOfReach(t *testing.T) {
 
 	inBothSandboxes(t, func(t *testing.T, runner *Runner) {
 		for _, c := range [][2]string{
-			{`[p for p in ("/etc", "/home", "/root", "/var", "/proc", "/sys", "/run", "/bin/sh") if os.path.exists(p)]`, `[]`},
+			{`[p for p in ("/etc/passwd", "/home", "/root", "/var", "/proc", "/sys", "/run", "/bin/sh") if os.path.exists(p)]`, `[]`},
 			{fmt.Sprintf(`open(%q)`, hostFile), `"ENOENT"`},
 			{`open("/new", "w")`, `"EROFS"`},
 			{`open("main.py", "a")`, `"EROFS"`},

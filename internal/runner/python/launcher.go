@@ -3,6 +3,7 @@ package python
 import (
 	"cmp"
 	"embed"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"sync"
 
 	"skillyard/internal/bundle"
+	"skillyard/internal/egress"
 	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/sandbox"
@@ -28,6 +30,7 @@ type launcher struct {
 	workspace *sandbox.Workspace
 	harness   string
 	detours   string
+	etc       string
 	closed    bool
 }
 
@@ -44,12 +47,19 @@ func (l *launcher) start(bundleDir, packagesDir string, skill *manifest.Manifest
 		mount := sandbox.Mount{Source: packagesDir, Target: "/packages"}
 		mounts, packages = append(mounts, mount), l.sandbox.Path(mount)
 	}
+	var network map[string]any
+	if !l.sandbox.Off() {
+		filter, seccompCall := sandbox.NoticeFilter()
+		network = map[string]any{"program": hex.EncodeToString(filter), "seccomp_call": seccompCall}
+		mounts = append(mounts, sandbox.Mount{Source: l.etc, Target: "/etc"})
+	}
 	function := skill.Name
 	if skill.Entry.Convention == manifest.Execute {
 		function = "execute"
 	}
 	settings, err := json.Marshal(map[string]any{
 		"namespaces":    l.sandbox.Nests(),
+		"network":       network,
 		"single_use":    !l.shares(),
 		"scratch_bytes": sandbox.ScratchBytes,
 		"skill": map[string]any{
@@ -106,6 +116,9 @@ func (l *launcher) open() (*sandbox.Workspace, error) {
 	}
 	if l.harness, err = workspace.Add(files); err == nil {
 		l.detours, err = workspace.Add(nil)
+	}
+	if err == nil {
+		l.etc, err = workspace.Add(sandbox.NetworkFiles(egress.Nameserver.Addr()))
 	}
 	if err != nil {
 		return nil, errors.Join(err, workspace.Close())

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"skillyard/internal/sandbox"
 )
 
 // line is the server's end of one call's three connections.
@@ -21,7 +23,7 @@ type line struct {
 
 // newLine also returns the far ends, in the order that the fork server expects.
 func newLine() (*line, []*os.File, error) {
-	channel, farChannel, channelErr := socketPair()
+	channel, farChannel, channelErr := socketPair(sandbox.NameSenders)
 	output, farOutput, outputErr := os.Pipe()
 	lifeline, farLifeline, lifelineErr := socketPair()
 	if err := errors.Join(channelErr, outputErr, lifelineErr); err != nil {
@@ -61,7 +63,7 @@ func (l *line) abort() {
 func (l *line) close() { closeAll(l.channel, l.output, l.lifeline) }
 
 // socketPair's near end honours deadlines.
-func socketPair() (near, far *os.File, err error) {
+func socketPair(options ...func(fd int) error) (near, far *os.File, err error) {
 	// macOS cannot make a socket that is closed on exec in one step.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
@@ -72,6 +74,9 @@ func socketPair() (near, far *os.File, err error) {
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
 	err = syscall.SetNonblock(fds[0], true)
+	for _, option := range options {
+		err = errors.Join(err, option(fds[0]))
+	}
 	near, far = os.NewFile(uintptr(fds[0]), "socket"), os.NewFile(uintptr(fds[1]), "socket")
 	if err != nil {
 		closeAll(near, far)

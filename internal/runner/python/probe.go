@@ -14,6 +14,8 @@ type ProbeResult struct {
 	Failure string
 	// Output is the end of what the command printed.
 	Output string
+	// Blocked is as in gateway.Reply.
+	Blocked []string
 }
 
 // Probe runs the skill's health_probe command in the sandbox. The environment may be nil. An error
@@ -42,7 +44,7 @@ func (r *Runner) probe(ctx context.Context, program *gateway.Program, environmen
 		TimedOut        bool `json:"timed_out"`
 	}
 	reply, err := r.perform(ctx, program, task{name: "probe", limit: limit, environment: environment, request: map[string]any{"probe": probe}}, &answer)
-	result := ProbeResult{Output: reply.Log}
+	result := ProbeResult{Output: reply.Log, Blocked: reply.Blocked}
 	switch {
 	case err != nil:
 	case reply.Err != nil:

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"sync"
 	"time"
 
@@ -42,6 +43,8 @@ type Runner struct {
 	pool      *pool
 	store     *wheels.Store
 	drifts    drifts
+	guard     *egress.Guard
+	lookUp    egress.LookUp
 	testTime  time.Duration
 	closeOnce sync.Once
 }
@@ -55,6 +58,8 @@ func New(sb *sandbox.Sandbox, config Config) *Runner {
 	return &Runner{
 		store:     store,
 		drifts:    drifts{tell: config.OnDrift, log: sb.Log()},
+		guard:     cmp.Or(config.Guard, &egress.Guard{}),
+		lookUp:    net.DefaultResolver.LookupNetIP,
 		testTime:  time.Minute,
 		sandbox:   sb,
 		maxOutput: cmp.Or(config.MaxOutputBytes, 16<<20),
@@ -132,7 +137,7 @@ func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt ga
 		ctx, cancel = context.WithTimeout(ctx, task.limit+taskLeeway)
 		defer cancel()
 	}
-	call := call{line: line, setup: setup, maxOutput: r.maxOutput, confined: !r.sandbox.Off()}
+	call := call{line: line, setup: setup, maxOutput: r.maxOutput, confined: !r.sandbox.Off(), network: r.newNetwork(server, attempt, task)}
 	reply, err := call.run(ctx, attempt.Input)
 	if !r.launcher.shares() || call.orphaned && server.hungUp(ctx) {
 		server.stop()

@@ -58,6 +58,9 @@ func newSetup(attempt gateway.Attempt, task task, scratch string, confined bool)
 		// Numeric libraries otherwise reserve memory for a thread on every core.
 		s.Variables["OPENBLAS_NUM_THREADS"], s.Variables["OMP_NUM_THREADS"] = "1", "1"
 	}
+	if confined && mayUseNetwork(attempt) {
+		s.Variables["SSL_CERT_FILE"], s.Variables["REQUESTS_CA_BUNDLE"] = sandbox.CertificatesPath, sandbox.CertificatesPath
+	}
 	if attempt.Environment != nil {
 		maps.Copy(s.Variables, attempt.Environment.Variables)
 	}

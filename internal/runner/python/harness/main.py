@@ -14,6 +14,10 @@ def main() -> None:
 
     settings = json.loads(sys.argv[1])
     server = Server(settings["single_use"])
+    if settings["network"]:
+        from skillyard_harness import network
+
+        network.hand_over(server.control, **settings["network"])
     fence = Namespaces(settings["scratch_bytes"]) if settings["namespaces"] else Fence()
     server.serve(Skill(**settings["skill"]), fence)  # The skill comes last: it puts the bundle on sys.path.
 
