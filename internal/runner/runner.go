@@ -56,7 +56,7 @@ func New(config Config) (*Set, error) {
 		guard:   guard,
 		http:    httpskill.New(guard, config.MaxOutputBytes),
 	}
-	s.Python = python.New(s.Sandbox, python.Config{MaxOutputBytes: config.MaxOutputBytes, Packages: config.Packages, OnDrift: config.OnDrift})
+	s.Python = python.New(s.Sandbox, python.Config{Guard: guard, MaxOutputBytes: config.MaxOutputBytes, Packages: config.Packages, OnDrift: config.OnDrift})
 	s.ByKind = map[manifest.Kind]gateway.Runner{manifest.Python: s.Python, manifest.HTTP: s.http, manifest.Instructions: instructions.New()}
 	return s, nil
 }
