@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed *_*/*.yaml *_*/*.py *_*/*.md retrieve_knowledge/documents
 var Skills embed.FS
+
+// Instructions holds the skills that are only a SKILL.md, each in a folder of its name.
+//
+//go:embed */SKILL.md
+var Instructions embed.FS

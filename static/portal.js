@@ -83,6 +83,18 @@ on("click", "form [popovertarget]:not([popovertargetaction])", (button, event) =
   if (!button.form.reportValidity()) event.preventDefault();
 });
 
+// A posted form shows that it is under way, and is not sent twice. A disabled button would not send its value.
+on("submit", "form[method=post]", (form, event) => {
+  if (form.querySelector("[aria-busy]")) return event.preventDefault();
+  const pressed = event.submitter?.hidden ? form.querySelector(".button:not([name], [type])") : event.submitter;
+  pressed?.setAttribute("aria-busy", "true");
+});
+const rest = () => all("[aria-busy]").forEach((button) => button.removeAttribute("aria-busy"));
+addEventListener("pageshow", rest);
+// The reader may stop the request and stay on the page.
+window.navigation?.addEventListener("navigateerror", rest);
+document.addEventListener("input", rest);
+
 // Chart values appear at once, in place of the browser's slow tooltip.
 const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });
 document.body.append(tip);

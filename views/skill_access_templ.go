@@ -127,7 +127,7 @@ func access(p SkillPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if !p.Own && len(p.Subscriptions) == 0 {
+				if !p.Own && len(p.Subscriptions) == 0 && p.Public() && p.Shown != p.Draft && !p.Shown.Retired(p.Now) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"hint\">A team's owners and maintainers can subscribe it.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -32,6 +32,13 @@ func showHome(v *visit) (err error) {
 	if page.LowBudgets, err = v.app.Billing.LowBudgets(v.ctx, v.actor); err != nil {
 		return err
 	}
+	if v.may(authz.Curate, authz.Org()) {
+		queue, err := v.app.Publishing.ReviewQueue(v.ctx, v.actor, paging.Request{Limit: homeSkills})
+		if err != nil {
+			return err
+		}
+		page.Reviews = queue.Items
+	}
 	if recent.Total == 0 {
 		page.Steps, err = firstSteps(v)
 	} else if v.maySomewhere(authz.ReadBilling) {
@@ -57,7 +64,7 @@ func firstSteps(v *visit) ([]views.Step, error) {
 	}
 	team := views.Step{Title: "Create a team", Text: "Teams own skills, agents and a budget. An administrator makes them.", Done: len(teams.Items) > 0}
 	people := views.Step{Title: "Invite its people", Text: "An owner sends each of them a link."}
-	skill := views.Step{Title: "Publish a skill", Text: "Upload a bundle, or paste a spec and its Python code."}
+	skill := views.Step{Title: "Publish a skill", Text: "Upload a bundle, paste Python code, or describe an HTTP endpoint."}
 	if v.may(authz.CreateTeam, authz.Org()) {
 		team.URL = "/admin/teams"
 	}

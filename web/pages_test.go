@@ -85,7 +85,7 @@ func TestRefusedFormsKeepWhatWasTyped(t *testing.T) {
 		{"/teams/buyer/members", "email", []string{"email", "not an address", "role", "owner"}},
 		{"/billing", "amount", []string{"team", "buyer", "amount", "1,50", "memo", "Typed memo"}},
 		{"/skills/echo/try", "input", []string{"input", `{"text": `}},
-		{"/publish?by=paste", "", []string{"team", "maker", "spec", "name: [unclosed", "code", "def typed(): pass"}},
+		{"/publish?by=paste", "", []string{"team", "maker", "do", "publish", "spec", "name: [unclosed", "code", "def typed(): pass"}},
 	} {
 		p := b.post(c.path, c.fields...)
 		require.GreaterOrEqual(t, p.StatusCode, 400, c.path)
@@ -159,7 +159,7 @@ func TestOwnerPromotesAndRollsBack(t *testing.T) {
 	b := browserOf(t, s, "owner@maker.example")
 	spec := servertest.Spec("echo", "1.1.0", "endpoints: {http: '"+servertest.Upstream(t, servertest.Echo)+"'}")
 
-	require.Contains(t, b.post("/publish?by=paste", "team", "maker", "spec", strings.ReplaceAll(spec, "\n", "\r\n")).HTML, "Waiting")
+	require.Contains(t, b.post("/publish?by=paste", "team", "maker", "do", "publish", "spec", strings.ReplaceAll(spec, "\n", "\r\n")).HTML, "Waiting")
 	b.post("/skills/echo/releases", "version", "1.1.0", "percent", "100")
 	require.Equal(t, "1.1.0", s.Get("/skills/echo").At("version"))
 	require.Contains(t, b.post("/skills/echo/roll-back").HTML, "Withdrawn")

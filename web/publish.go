@@ -2,9 +2,6 @@ package web
 
 import (
 	"errors"
-	"io"
-	"net/http"
-	"strings"
 
 	"skillyard/internal/app/publishing"
 	"skillyard/internal/authz"
@@ -12,45 +9,68 @@ import (
 	"skillyard/views"
 )
 
-func showPublish(v *visit) error { return drawPublish(v, nil) }
+func showPublish(v *visit) error { return drawPublish(v, views.PublishPage{}) }
 
-func drawPublish(v *visit, findings manifest.Findings) error {
-	teams, err := v.teamOptions(authz.Publish)
+func drawPublish(v *visit, page views.PublishPage) (err error) {
+	if page.Teams, err = v.teamOptions(authz.Publish); err != nil {
+		return err
+	}
+	settings, err := v.app.Publishing.Settings(v.ctx, v.actor)
 	if err != nil {
 		return err
 	}
-	return v.page("Publish", views.Publish(views.PublishPage{
-		Teams: teams, TeamInView: v.teamInView().Slug, Paste: v.QueryParam("by") == "paste", Findings: findings, Form: v.form,
-	}))
+	page.By, page.TeamInView, page.RequireReview, page.Form = v.QueryParam("by"), v.teamInView().Slug, settings.RequireReview, v.form
+	page.Rows = parameterRows(v)
+	return v.page("Publish", views.Publish(page))
 }
 
+// publish only checks, unless the button that was pressed says to store.
 func publish(v *visit) error {
-	archive, err := uploaded(v, "bundle")
-	if err != nil {
-		return err
+	var page views.PublishPage
+	v.form.Values = v.Request().PostForm
+	pressed := v.FormValue("do")
+	if pressed == views.AddRow {
+		return drawPublish(v, page)
 	}
-	published, err := v.app.Publishing.Publish(v.ctx, v.actor, v.FormValue("team"), publishing.Upload{
-		Bundle: archive, Spec: pasted(v, "spec"), Code: pasted(v, "code"), Promote: v.FormValue("promote") != "",
-	})
-	if err != nil {
-		findings, _ := errors.AsType[manifest.Findings](err)
-		return v.refuse(err, func(v *visit) error { return drawPublish(v, findings) })
+	refuse := func(err error) error {
+		page.Refusal, _ = errors.AsType[manifest.Findings](err)
+		return v.refuse(err, func(v *visit) error { return drawPublish(v, page) })
 	}
-	return v.page("Published", views.Published(published))
+	upload, err := readUpload(v, &page)
+	if err != nil {
+		return refuse(err)
+	}
+	if pressed == views.PublishNow || pressed == views.SaveDraft {
+		upload.Draft = pressed == views.SaveDraft
+		upload.Promote = !upload.Draft && v.FormValue("promote") != ""
+		published, err := v.app.Publishing.Publish(v.ctx, v.actor, v.FormValue("team"), upload)
+		if err != nil {
+			return refuse(err)
+		}
+		return v.page("Published", views.Published(published))
+	}
+	report, err := v.app.Publishing.Check(v.ctx, v.actor, v.FormValue("team"), upload)
+	if err != nil {
+		return refuse(err)
+	}
+	page.Report = &report
+	if page.Spec != "" {
+		markField(v, report.Findings())
+	}
+	return drawPublish(v, page)
 }
 
-func uploaded(v *visit, field string) ([]byte, error) {
-	file, _, err := v.Request().FormFile(field)
-	if errors.Is(err, http.ErrMissingFile) || errors.Is(err, http.ErrNotMultipart) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+// readUpload also notes in the page what its next form needs.
+func readUpload(v *visit, page *views.PublishPage) (upload publishing.Upload, err error) {
+	upload.Online = v.FormValue("online") != ""
+	switch v.QueryParam("by") {
+	case views.ByForm:
+		upload.Spec, err = typedHTTPSkill(v).Spec()
+		page.Spec = string(upload.Spec)
+	case views.ByPaste:
+		upload.Spec, upload.Code, upload.Requirements = pasted(v, "spec"), pasted(v, "code"), pasted(v, "requirements")
+	default:
+		upload.Bundle, page.Bundle, err = sentBundle(v)
 	}
-	content, err := io.ReadAll(file)
-	return content, errors.Join(err, file.Close())
-}
-
-// pasted undoes the CRLF that browsers put at the end of a textarea's lines.
-func pasted(v *visit, field string) []byte {
-	return []byte(strings.ReplaceAll(v.FormValue(field), "\r\n", "\n"))
+	return upload, err
 }

@@ -34,7 +34,9 @@ var (
 		{"Finance", "/billing", "ledger", authz.ReadBilling},
 		{"Teams", "/admin/teams", "team", authz.ReadTeam},
 		{"People", "/admin/people", "people", authz.ReadPeople},
+		{"Reviews", "/admin/reviews", "inbox", authz.Curate},
 		{"Audit log", "/admin/audit", "audit", authz.ReadAudit},
+		{"Settings", "/admin/settings", "sliders", authz.ManageSettings},
 	}
 )
 

@@ -15,8 +15,15 @@ import (
 // openSkill reads the skill in the path, at the version in the query, for any of its tabs.
 func (v *visit) openSkill() (views.SkillHead, error) {
 	skill, err := v.app.Marketplace.Skill(v.ctx, v.actor, v.Param("name"), v.QueryParam("version"))
-	return views.SkillHead{Skill: skill, MayReadSubscribers: v.may(authz.ReadTeam, authz.Team(skill.Team.ID))}, err
+	team := authz.Team(skill.Team.ID)
+	return views.SkillHead{
+		Skill: skill, Now: v.app.Clock.Now(), MayReadSubscribers: v.may(authz.ReadTeam, team), MayReadSource: v.may(authz.ReadSource, team),
+		MayPublish: v.may(authz.Publish, team), MayRelease: v.may(authz.Release, team),
+		MayAccept: skill.OfferedTo.ID != 0 && v.may(authz.Publish, authz.Team(skill.OfferedTo.ID)),
+	}, err
 }
+
+func (v *visit) skillURL(tab string) string { return views.SkillURL(v.Param("name")) + tab }
 
 func showSkill(v *visit) error {
 	head, err := v.openSkill()
@@ -27,11 +34,17 @@ func showSkill(v *visit) error {
 	if err != nil {
 		return err
 	}
-	m := head.Shown.Manifest
+	m, version := head.Shown.Manifest, v.QueryParam("version")
+	if head.Shown == head.Draft {
+		version = head.Draft.Version
+	}
+	if !head.Public() || head.Shown == head.Draft || head.Shown.Retired(head.Now) {
+		teams = nil
+	}
 	_, own := v.actor.SeatIn(head.Team.ID)
 	return v.page(head.Name, views.Skill(views.SkillPage{
 		SkillHead: head, Input: schema.Parameters(m.InputSchema), Output: schema.Parameters(m.OutputSchema),
-		Snippet: v.snippet(m, v.QueryParam("version")), Own: own, TeamInView: v.teamInView().Slug, Form: v.form,
+		Snippet: v.snippet(m, version), Own: own, TeamInView: v.teamInView().Slug, Form: v.form,
 		MayMakeAgent: func(teamID int64) bool { return v.may(authz.ManageAgents, authz.Team(teamID)) },
 		Candidates: slices.DeleteFunc(teams, func(team ui.Option) bool {
 			return team.Value == head.Team.Slug ||

@@ -4,16 +4,19 @@ import (
 	"fmt"
 	"strconv"
 
-	"skillyard/internal/authz"
+	"skillyard/internal/manifest"
 	"skillyard/views"
 )
 
-func showReleases(v *visit) error {
+func showReleases(v *visit) error { return drawReleases(v, nil) }
+
+// drawReleases shows the findings, if any, for which the draft was refused.
+func drawReleases(v *visit, refusal manifest.Findings) error {
 	head, err := v.openSkill()
 	if err != nil {
 		return err
 	}
-	return v.page("Releases · "+head.Name, views.Releases(head, v.may(authz.Release, authz.Team(head.Team.ID))))
+	return v.page("Releases · "+head.Name, views.Releases(views.ReleasesPage{SkillHead: head, Refusal: refusal, Form: v.form}))
 }
 
 func promote(v *visit) error {
@@ -21,10 +24,10 @@ func promote(v *visit) error {
 	percent, _ := strconv.Atoi(v.FormValue("percent"))
 	version := v.FormValue("version")
 	_, err := v.app.Publishing.Promote(v.ctx, v.actor, v.Param("name"), version, percent)
-	return v.finish(err, views.SkillURL(v.Param("name"))+"/releases", fmt.Sprintf("%s now takes %d%% of its major version's calls.", version, percent))
+	return v.finish(err, v.skillURL("/releases"), fmt.Sprintf("%s now takes %d%% of its major version's calls.", version, percent))
 }
 
 func rollBack(v *visit) error {
 	_, err := v.app.Publishing.RollBack(v.ctx, v.actor, v.Param("name"))
-	return v.finish(err, views.SkillURL(v.Param("name"))+"/releases", "Rolled back.")
+	return v.finish(err, v.skillURL("/releases"), "Rolled back.")
 }

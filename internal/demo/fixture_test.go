@@ -75,8 +75,11 @@ func (r *replica) requireWhole(d *Demo) {
 	require.NoError(r.t, err)
 	require.Equal(r.t, len(s.calls), r.count("calls"))
 	require.Equal(r.t, len(s.steps), r.count("audit_entries WHERE at < ? AND action <> ?", now, loadBegun))
-	require.Equal(r.t, len(d.skills), r.count("skills"))
-	require.Equal(r.t, len(d.skills)+len(releases), r.count("skill_versions"))
+	require.Equal(r.t, len(d.skills)+2, r.count("skills"), "two more are a SKILL.md")
+	require.Equal(r.t, len(d.skills)+2+len(releases), r.count("skill_versions WHERE status <> 'draft'"))
+	for _, one := range []string{"skill_versions WHERE status = 'draft'", "skill_versions WHERE status = 'deprecated'", "skills WHERE curation = 'in_review'"} {
+		require.Equal(r.t, 1, r.count(one), one)
+	}
 	require.Equal(r.t, 1, r.count("subscriptions WHERE status = 'pending'"))
 	require.Zero(r.t, r.count("holds"))
 	require.Zero(r.t, r.count("calls WHERE outcome = 'succeeded' AND cost = 0 AND team_id <> provider_team_id AND skill_id NOT IN "+

@@ -79,11 +79,15 @@ func publishSkills(s *story) {
 
 func releaseVersions(s *story) {
 	for _, r := range releases {
-		files := maps.Clone(s.skills[r.skill].Files)
-		changed := bytes.ReplaceAll(files["skill.yaml"], []byte(r.from), []byte(r.to))
-		files["skill.yaml"] = bytes.Replace(changed, []byte("version: 1.0.0"), []byte("version: "+r.version), 1)
-		s.publish(r.day, r.skill, files, r.promote)
+		s.publish(r.day, r.skill, s.filesOf(r), r.promote)
 	}
+}
+
+func (s *story) filesOf(r release) bundle.Files {
+	files := maps.Clone(s.skills[r.skill].Files)
+	changed := bytes.ReplaceAll(files["skill.yaml"], []byte(r.from), []byte(r.to))
+	files["skill.yaml"] = bytes.Replace(changed, []byte("version: 1.0.0"), []byte("version: "+r.version), 1)
+	return files
 }
 
 func (s *story) publish(day int, name string, files bundle.Files, promote bool) {

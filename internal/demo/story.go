@@ -24,6 +24,8 @@ var chapters = []func(*story){
 	createAgents,
 	subscribeTeams,
 	grantBudgets,
+	curateSkills,
+	retireAndDraft,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,

@@ -34,7 +34,8 @@ func TestBrowserGoesFromSetUpToTheExport(t *testing.T) {
 	maker := foundTeam(admin, browser, "Language", "language")
 	maker.follow("Publish")
 	maker.attach("Bundle", zipOf(t, "../../examples/manifest-repo"))
-	maker.follow("Check and publish")
+	maker.follow("Check")
+	maker.follow("Publish")
 	maker.sees("Published 1 version", "word_stats 1.0.0")
 
 	buyer := foundTeam(admin, browser, "客户支持", "support")

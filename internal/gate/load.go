@@ -9,6 +9,7 @@ import (
 
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
 )
 
 // The size of a load test.
@@ -24,11 +25,14 @@ type Load struct {
 	FirstError    string
 }
 
+// CanLoadTest reports whether a skill has examples that are safe to repeat.
+func CanLoadTest(m *manifest.Manifest) bool { return m.Limits.Idempotent && len(m.Examples) > 0 }
+
 // LoadTest runs a skill's examples in turn at LoadRate a second, whether or not earlier calls have
 // answered, so that a slow skill cannot slow the test down and look well.
 func (g *Gate) LoadTest(ctx context.Context, runnable *gateway.Runnable) (Load, error) {
 	m := runnable.Manifest
-	if !m.Limits.Idempotent || len(m.Examples) == 0 {
+	if !CanLoadTest(m) {
 		return Load{}, fault.New(fault.InvalidRequest, "A load test repeats a skill's examples, so it needs examples and `idempotent: true` in runtime_constraints.")
 	}
 	if !g.loadTesting.TryLock() {
