@@ -111,4 +111,7 @@ document.addEventListener("pointerover", (event) => {
 });
 document.addEventListener("scroll", () => (tip.hidden = true));
 
+// On a phone, the open tab may lie beyond the edge of its row.
+for (const tab of all(".tabs [aria-current]")) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
+
 document.querySelector("[aria-invalid=true]")?.focus();

@@ -99,7 +99,9 @@ func TestACuratorWaivesAndReviews(t *testing.T) {
 	require.Equal(t, http.StatusForbidden, owner.get("/admin/reviews").StatusCode)
 	require.Contains(t, admin.post("/admin/settings", "require_review", "true").HTML, `value="true" checked`)
 
-	require.Contains(t, send("1.0.0", ""), "A curator can waive this rule")
+	checked := send("1.0.0", "")
+	require.Contains(t, checked, "ask a curator to waive this rule")
+	require.NotContains(t, checked, "Save as draft")
 	waivers := curator.post("/admin/reviews/waivers", "team", "maker", "skill", "sum_up", "reason", "Only a constant")
 	require.Contains(t, send("1.0.0", "publish"), "In review")
 	require.Contains(t, curator.get("/").HTML, "</code> waits for a review")

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 
 	"skillyard/internal/manifest"
 )
@@ -18,6 +19,11 @@ const (
 
 // unfinished is the errors that do not stop a draft. Credentials and commands still do.
 var unfinished = []string{ruleVersionTooSmall, ruleExample, "test-failed", "signature", "does-not-load", "missing-module"}
+
+// FitForDraft reports whether every error in the report would be only a warning in a draft.
+func (r Report) FitForDraft() bool {
+	return !slices.ContainsFunc(r.Findings().Errors(), func(f manifest.Finding) bool { return !slices.Contains(unfinished, f.Rule) })
+}
 
 // Catalogue is what is already published, as the publishing team sees it.
 type Catalogue interface {
