@@ -60,6 +60,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/teams/:team/members/remove", inTeam(removeMember))
 	private.action("/teams/:team/members/invitations/:id/withdraw", inTeam(withdrawInvitation))
 	private.form("/teams/:team/agents", inTeam(showAgents), inTeam(createAgent))
+	private.form("/teams/:team/agents/:id/settings", inTeam(showAgentSettings), inTeam(configureAgent))
 	private.action("/teams/:team/agents/:id/revoke", inTeam(revokeAgent))
 	private.page("/teams/:team/subscriptions", inTeam(showSubscriptions))
 	private.action("/teams/:team/subscriptions/:id/cancel", inTeam(cancelSubscription))

@@ -13,7 +13,7 @@ func drawAgents(v *visit, newAgent, key string) error {
 		return err
 	}
 	page := views.AgentsPage{
-		Team: v.team, Agents: agents.Items, Pages: v.pages(agents.Next), NewAgent: newAgent, NewKey: key, Form: v.form,
+		Team: v.team, Agents: agents.Items, Pages: v.pages(agents.Next), NewAgent: newAgent, NewKey: key, Form: v.form, Origin: v.origin(),
 		MayManage: v.mayInTeam(authz.ManageAgents), MayReadCalls: v.mayInTeam(authz.ReadCalls),
 	}
 	if name := v.QueryParam("skill"); name != "" && page.MayManage {

@@ -15,6 +15,7 @@ import (
 	"skillyard/internal/config"
 	"skillyard/internal/demo"
 	"skillyard/web/api"
+	"skillyard/web/mcp"
 )
 
 const readyTimeout = 2 * time.Second
@@ -24,6 +25,7 @@ func New(a *app.App, settings config.Server, demoSignIns ...demo.SignIn) http.Ha
 	e := echo.New()
 	e.Use(logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams)
 	routes := api.Mount(e, a, settings)
+	mcp.Mount(e, a, settings)
 	pages := portal{app: a, settings: settings, demoSignIns: demoSignIns}
 	pages.mount(e)
 	e.HTTPErrorHandler = func(err error, c echo.Context) {

@@ -15,6 +15,7 @@ import (
 	"skillyard/internal/app/metering"
 	"skillyard/internal/app/publishing"
 	"skillyard/internal/app/teams"
+	"skillyard/internal/app/tools"
 	"skillyard/internal/authz"
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
@@ -50,6 +51,7 @@ type App struct {
 	Publishing  *publishing.Service
 	Marketplace *marketplace.Service
 	Invoking    *invoking.Service
+	Tools       *tools.Service
 	Billing     *billing.Service
 	History     *history.Service
 	Meter       *metering.Meter
@@ -73,6 +75,7 @@ func New(deps Deps) (*App, error) {
 		Billing:     billing.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
+	a.Tools = tools.New(c, a.Invoking, a.Marketplace)
 	a.Publishing = publishing.New(c, publishing.Config{
 		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,
 	})

@@ -47,6 +47,7 @@ var whoMay = map[string]struct {
 	"DELETE /teams/{team}/invitations/{id}":            {"owner", nil},
 	"GET /teams/{team}/agents":                         {teamReaders, nil},
 	"POST /teams/{team}/agents":                        {managers, st.Object{"name": "a"}},
+	"PATCH /teams/{team}/agents/{id}":                  {managers, st.Object{}},
 	"DELETE /teams/{team}/agents/{id}":                 {managers, nil},
 	"POST /teams/{team}/skills":                        {managers, st.Form{"spec": "x"}},
 	"POST /skills/register":                            {managers, st.Form{"spec": "x", "team": "maker"}},

@@ -17,21 +17,6 @@ type Agent struct {
 	AgentSettings
 }
 
-// The ways in which an agent can see its skills over MCP.
-const (
-	// AllTools shows a tool for each skill.
-	AllTools = "all"
-	// SearchTools shows three tools that find, describe and call skills.
-	SearchTools = "search"
-)
-
-// AgentSettings fit the gateway to an agent's model. A limit of 0 is none.
-type AgentSettings struct {
-	ToolMode       string
-	MaxResultChars int
-	MaxResultItems int
-}
-
 // CreateAgent stores a new agent and returns its key, which is not kept.
 func CreateAgent(tx db.Tx, agent *Agent) (key string, err error) {
 	if agent.Name, err = text.Required("name", agent.Name, maxName); err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
+	"skillyard/internal/identity"
 	"skillyard/internal/paging"
 )
 
@@ -50,11 +51,12 @@ type Agent struct {
 	KeyHint   string
 	CreatedAt time.Time
 	RevokedAt *time.Time
+	identity.AgentSettings
 }
 
 // Agents lists a team's agents, newest first.
 func Agents(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (paging.Page[Agent], error) {
-	q := tx.Table("agents a").Select(`a.id, a.name, a.created_at, a.revoked_at,
+	q := tx.Table("agents a").Select(`a.id, a.name, a.created_at, a.revoked_at, a.tool_mode, a.max_result_chars, a.max_result_items,
 		coalesce((SELECT hint FROM credentials WHERE agent_id = a.id ORDER BY id DESC LIMIT 1), '') AS key_hint`).
 		Where("a.team_id = ?", teamID)
 	return newestFirst(inScope(q, "a.team_id", scope), "a.id", page, func(a Agent) int64 { return a.ID })

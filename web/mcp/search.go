@@ -1,0 +1,139 @@
+package mcp
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+	"skillyard/internal/schema"
+	"skillyard/internal/text"
+)
+
+const (
+	findSchema = `{"type": "object", "additionalProperties": false, "properties": {
+		"query": {"type": "string", "description": "What you need done, in a few words or a sentence. Leave it out to list skills by name."},
+		"limit": {"type": "integer", "minimum": 1, "maximum": 50, "default": 8}}}`
+	describeSchema = `{"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
+		"name": {"type": "string", "description": "A name from find_skills."}}}`
+	callSchema = `{"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
+		"name": {"type": "string", "description": "A name from find_skills."},
+		"arguments": {"type": "object", "description": "An object that fits the input_schema from describe_skill."},
+		"version": {"type": "string", "description": "A version or a range. Leave it out for the usual one."}}}`
+
+	summaryChars = 300
+)
+
+var (
+	lookUp = &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
+
+	// searchTools is all that an agent in search mode sees.
+	searchTools = []*sdk.Tool{
+		{
+			Name: "find_skills", Title: "Find skills", InputSchema: json.RawMessage(findSchema), Annotations: lookUp,
+			Description: "Search the skills that you may call, best match first. Start here when a task needs a tool. Free.",
+		},
+		{
+			Name: "describe_skill", Title: "Describe a skill", InputSchema: json.RawMessage(describeSchema), Annotations: lookUp,
+			Description: "Get a skill's arguments, result, examples and price. Read this before you first call it. Free.",
+		},
+		{
+			Name: "call_skill", Title: "Call a skill", InputSchema: json.RawMessage(callSchema),
+			Description: "Call a skill by name. A call that succeeds costs the skill's price.",
+		},
+	}
+	searchHandlers = map[string]searchHandler{
+		"find_skills":    checked(findSchema, (*server).findSkills),
+		"describe_skill": checked(describeSchema, (*server).describeSkill),
+		"call_skill":     checked(callSchema, (*server).callSkill),
+	}
+)
+
+type searchHandler func(*server, *caller, *sdk.CallToolParamsRaw) (*result, error)
+
+// searchArguments is those of the three tools together.
+type searchArguments struct {
+	Query, Name, Version string
+	Limit                float64
+	Arguments            json.RawMessage
+}
+
+// checked holds a tool's arguments to its schema, as a skill's are.
+func checked(source string, handle func(*server, *caller, searchArguments, sdk.Meta) (*result, error)) searchHandler {
+	compiled, err := schema.Compile(json.RawMessage(source))
+	if err != nil {
+		panic(err)
+	}
+	return func(s *server, who *caller, params *sdk.CallToolParamsRaw) (*result, error) {
+		raw := params.Arguments
+		if len(raw) == 0 || string(raw) == "null" {
+			raw = json.RawMessage("{}")
+		}
+		raw, err := gateway.PrepareInput(compiled, raw)
+		if err != nil {
+			return nil, err
+		}
+		var in searchArguments
+		if err := json.Unmarshal(raw, &in); err != nil {
+			return nil, err
+		}
+		return handle(s, who, in, params.Meta)
+	}
+}
+
+type summary struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Price       string `json:"price"`
+}
+
+func (s *server) findSkills(who *caller, in searchArguments, _ sdk.Meta) (*result, error) {
+	found, err := s.app.Tools.Find(who.ctx, who.actor, strings.TrimSpace(in.Query), int(in.Limit))
+	if err != nil {
+		return nil, err
+	}
+	billing, err := s.app.Billing.Settings(who.ctx)
+	skills := make([]summary, len(found))
+	for i, tool := range found {
+		skills[i] = summary{tool.Name, text.Clip(tool.Manifest.Description, summaryChars), priceInWords(tool.Price, billing.Currency)}
+	}
+	r := succeeded(encode(map[string][]summary{"skills": skills}))
+	if len(skills) == 0 {
+		r.addText("None of the skills that you may call matches. Try other words, or leave the query out to list them.")
+	}
+	return r, err
+}
+
+func (s *server) describeSkill(who *caller, in searchArguments, _ sdk.Meta) (*result, error) {
+	tool, err := s.app.Tools.Describe(who.ctx, who.actor, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	billing, err := s.app.Billing.Settings(who.ctx)
+	m := tool.Manifest
+	// These schemas are only read, never compiled by a client, so they can be the real ones.
+	return succeeded(encode(struct {
+		summary
+		Version      string             `json:"version"`
+		InputSchema  json.RawMessage    `json:"input_schema"`
+		OutputSchema json.RawMessage    `json:"output_schema"`
+		Examples     []manifest.Example `json:"examples,omitempty"`
+		Idempotent   bool               `json:"idempotent"`
+		Hints        []string           `json:"hints,omitempty"`
+	}{
+		summary{tool.Name, m.Description, priceInWords(tool.Price, billing.Currency)},
+		tool.Version, m.InputSchema, m.OutputSchema, m.Examples, m.Limits.Idempotent, tool.Hints,
+	})), err
+}
+
+func (s *server) callSkill(who *caller, in searchArguments, meta sdk.Meta) (*result, error) {
+	withVersion := sdk.Meta{}
+	maps.Copy(withVersion, meta)
+	if in.Version != "" {
+		withVersion[metaPrefix+"version"] = in.Version
+	}
+	return s.invoke(who, in.Name, in.Arguments, withVersion)
+}
