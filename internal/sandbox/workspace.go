@@ -25,7 +25,7 @@ func (s *Sandbox) NewWorkspace() (*Workspace, error) {
 	if err != nil || s.dropsRoot() && !openToAll(parent) {
 		parent = "/tmp"
 	}
-	sweep(parent)
+	sweep(filepath.Join(parent, workspacePrefix+"[0-9]*"), os.RemoveAll)
 	// It gets the name that sweep looks for only once it is locked.
 	unnamed, err := os.MkdirTemp(parent, ".skillyard")
 	if err != nil {
@@ -118,8 +118,8 @@ func lockFolder(dir string) (*os.File, error) {
 }
 
 // sweep does its best: what it cannot remove now is tried again at the next start.
-func sweep(parent string) {
-	dirs, _ := filepath.Glob(filepath.Join(parent, workspacePrefix+"[0-9]*"))
+func sweep(pattern string, remove func(dir string) error) {
+	dirs, _ := filepath.Glob(pattern)
 	for _, dir := range dirs {
 		lock, err := lockFolder(dir)
 		if err != nil {
@@ -127,7 +127,7 @@ func sweep(parent string) {
 		}
 		if info, err := lock.Stat(); err == nil {
 			if stat, ok := info.Sys().(*syscall.Stat_t); ok && int(stat.Uid) == os.Geteuid() {
-				_ = os.RemoveAll(dir)
+				_ = remove(dir)
 			}
 		}
 		_ = lock.Close()

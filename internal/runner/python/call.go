@@ -27,13 +27,16 @@ type call struct {
 
 	// sent is set once the skill may have its input.
 	sent bool
+	// alone is the harness's word that the skill left no other process.
+	alone bool
 	// orphaned is set if the fork server never said how the call ended.
 	orphaned bool
 }
 
-// run returns when the call's processes have gone. Its error wraps errNotBegun.
+// run returns when the call's processes have gone, or its only one has been ordered killed. Its error wraps errNotBegun.
 func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, error) {
-	defer c.line.close()
+	closeLine := c.line.close
+	defer func() { closeLine() }()
 	defer context.AfterFunc(ctx, c.line.abort)()
 	printed := make(chan printout, 1)
 	go func() { printed <- drain(c.line.output, c.line.abort) }()
@@ -43,8 +46,14 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, e
 	if !hungUp(err) {
 		c.line.kill()
 	}
-	exitCode, exitErr := c.line.exitCode()
-	c.orphaned = errors.Is(exitErr, io.EOF)
+	var exitCode int
+	var exitErr error
+	if err == nil && c.alone && reply.Outcome != gateway.Failed {
+		closeLine = c.line.closeLater
+	} else {
+		exitCode, exitErr = c.line.exitCode()
+		c.orphaned = errors.Is(exitErr, io.EOF)
+	}
 	if !c.confined {
 		// Without a sandbox, a process that left its group may still hold the pipe.
 		_ = c.line.output.SetReadDeadline(time.Now().Add(grace / 4))
@@ -68,6 +77,9 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, e
 	default:
 		reply = c.died(exitCode)
 	}
+	if reply.Outcome == gateway.Failed && c.line.cgroup != nil && c.line.cgroup.RanOutOfMemory() {
+		reply = failed("%s Together, its processes ran out of memory: memory_mb is %d.", reply.Err.Message, c.setup.Limits.MemoryMB)
+	}
 	reply.Log, reply.Blocked = output.tail, blocked
 	return reply, nil
 }
@@ -77,6 +89,11 @@ func (c *call) converse(ctx context.Context, input json.RawMessage) (gateway.Rep
 	setup, err := json.Marshal(c.setup)
 	if err != nil {
 		return gateway.Reply{}, err
+	}
+	if group := c.line.cgroup; group != nil { // Scratch files are memory too.
+		if err := group.Limit(int64(c.setup.Limits.MemoryMB)<<20 + int64(c.setup.Limits.ScratchBytes)); err != nil {
+			return gateway.Reply{}, err
+		}
 	}
 	if err := writeFrame(channel, setupFrame, setup); err != nil {
 		return gateway.Reply{}, err
@@ -91,7 +108,12 @@ func (c *call) converse(ctx context.Context, input json.RawMessage) (gateway.Rep
 	if err := writeFrame(channel, inputFrame, input); err != nil && !hungUp(err) {
 		return gateway.Reply{}, err
 	}
-	reply, err := readVerdict(channel)
+	v, err := readVerdict(channel)
+	if err != nil {
+		return gateway.Reply{}, err
+	}
+	c.alone = v.Alone
+	reply, err := v.reply()
 	if err == nil && reply.Outcome == gateway.Succeeded {
 		reply.Data, err = readFrame(channel, dataFrame, c.maxOutput)
 	}

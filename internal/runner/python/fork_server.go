@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -24,6 +25,7 @@ type forkServer struct {
 	process *sandbox.Process
 	control *net.UnixConn
 	board   *sandbox.Switchboard
+	cgroups *sandbox.Cgroups
 	stopped atomic.Bool
 	// spare holds a process forked ahead of time, so that the next call need not wait for one.
 	spare chan *line
@@ -31,7 +33,7 @@ type forkServer struct {
 	gone chan struct{}
 }
 
-func startForkServer(sb *sandbox.Sandbox, skill string, spec sandbox.Spec) (*forkServer, error) {
+func startForkServer(sb *sandbox.Sandbox, cgroups *sandbox.Cgroups, skill string, spec sandbox.Spec) (*forkServer, error) {
 	near, far, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -47,7 +49,7 @@ func startForkServer(sb *sandbox.Sandbox, skill string, spec sandbox.Spec) (*for
 		return nil, errors.Join(err, conn.Close())
 	}
 	control, _ := conn.(*net.UnixConn)
-	server := &forkServer{process: process, control: control, board: sandbox.NewSwitchboard(), spare: make(chan *line, 1), gone: make(chan struct{})}
+	server := &forkServer{process: process, control: control, cgroups: cgroups, board: sandbox.NewSwitchboard(), spare: make(chan *line, 1), gone: make(chan struct{})}
 	go func() {
 		server.serveNetwork(sb.Log())
 		close(server.gone)
@@ -109,8 +111,16 @@ func (s *forkServer) fork(ctx context.Context) (*line, error) {
 		return nil, err
 	}
 	defer closeAll(far...)
+	passed := far
+	if s.cgroups != nil {
+		if line.cgroup, err = s.cgroups.Take(); err != nil {
+			line.close()
+			return nil, err
+		}
+		passed = slices.Concat(far, line.cgroup.Doors)
+	}
 	var fds []int
-	for _, file := range far {
+	for _, file := range passed {
 		fds = append(fds, int(file.Fd()))
 	}
 	deadline, _ := ctx.Deadline()

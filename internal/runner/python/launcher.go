@@ -31,7 +31,9 @@ type launcher struct {
 	harness   string
 	detours   string
 	etc       string
-	closed    bool
+	// cgroups is nil where the host allows none.
+	cgroups *sandbox.Cgroups
+	closed  bool
 }
 
 // shares reports whether one fork server may take many calls. In a sandbox that cannot give each
@@ -73,7 +75,7 @@ func (l *launcher) start(bundleDir, packagesDir string, skill *manifest.Manifest
 	if err != nil {
 		return nil, err
 	}
-	return startForkServer(l.sandbox, skill.Name, sandbox.Spec{
+	return startForkServer(l.sandbox, l.cgroups, skill.Name, sandbox.Spec{
 		Args:   []string{path.Join(l.sandbox.Path(harness), "main.py"), string(settings)},
 		Mounts: append(mounts, l.folderMounts(folders)...),
 	})
@@ -124,6 +126,11 @@ func (l *launcher) open() (*sandbox.Workspace, error) {
 		return nil, errors.Join(err, workspace.Close())
 	}
 	l.workspace = workspace
+	if !l.sandbox.Off() {
+		if l.cgroups, err = sandbox.NewCgroups(); err != nil {
+			l.sandbox.Log().Info("no cgroups: a skill's memory is limited for each process, not for each call", "reason", err)
+		}
+	}
 	return workspace, nil
 }
 
@@ -139,6 +146,11 @@ func (l *launcher) close() {
 	l.closed = true
 	if l.workspace == nil {
 		return
+	}
+	if l.cgroups != nil {
+		if err := l.cgroups.Close(); err != nil {
+			l.sandbox.Log().Warn("cannot remove the sandbox's cgroups", "error", err)
+		}
 	}
 	if err := l.workspace.Close(); err != nil {
 		l.sandbox.Log().Warn("cannot remove the sandbox's temporary files", "error", err)

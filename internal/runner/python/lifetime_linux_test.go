@@ -90,7 +90,7 @@ func TestEverythingDiesWithTheServer(t *testing.T) {
 		server := exec.CommandContext(t.Context(), self, "-test.run", "^"+t.Name()+"$")
 		server.Env = append(os.Environ(), "TEST_SERVER_TAG="+s.tag, "TEST_SERVER_OFF="+strconv.FormatBool(off))
 		require.NoError(t, server.Start())
-		s.await(t, "held", 1)
+		groups := cgroupsOf(s.await(t, "held", 1)[0])
 		require.NoError(t, server.Process.Kill())
 		require.Error(t, server.Wait())
 		s.await(t, "", 0)
@@ -99,6 +99,15 @@ func TestEverythingDiesWithTheServer(t *testing.T) {
 		require.Len(t, left, 1)
 		requireData(t, `1`, run(newRunner(t, confined(), Config{}), body("return 1"), `{}`))
 		require.NoDirExists(t, left[0])
+		for _, dir := range groups {
+			require.Eventually(t, func() bool { // A dying process may have kept it from the first sweep.
+				if next, err := sandbox.NewCgroups(); err == nil {
+					_ = next.Close()
+				}
+				_, err := os.Stat(filepath.Dir(dir))
+				return os.IsNotExist(err)
+			}, patience, grace/100)
+		}
 	}
 }
 

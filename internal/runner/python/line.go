@@ -19,6 +19,10 @@ type line struct {
 	output *os.File
 	// lifeline leads to the fork server, out of the skill's reach.
 	lifeline *os.File
+	// cgroup is nil where the host allows none.
+	cgroup *sandbox.Cgroup
+	// ended is set once the call's processes are known to have gone.
+	ended bool
 }
 
 // newLine also returns the far ends, in the order that the fork server expects.
@@ -30,7 +34,7 @@ func newLine() (*line, []*os.File, error) {
 		closeAll(channel, farChannel, output, farOutput, lifeline, farLifeline)
 		return nil, nil, err
 	}
-	return &line{channel, output, lifeline}, []*os.File{farChannel, farOutput, farLifeline}, nil
+	return &line{channel: channel, output: output, lifeline: lifeline}, []*os.File{farChannel, farOutput, farLifeline}, nil
 }
 
 // kill has the fork server end every process of the call.
@@ -49,6 +53,7 @@ func (l *line) exitCode() (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	l.ended = true
 	return strconv.Atoi(string(code[:n]))
 }
 
@@ -60,7 +65,21 @@ func (l *line) abort() {
 	_ = l.output.SetReadDeadline(time.Now().Add(grace / 4))
 }
 
-func (l *line) close() { closeAll(l.channel, l.output, l.lifeline) }
+func (l *line) close() {
+	closeAll(l.channel, l.output, l.lifeline)
+	if l.cgroup != nil {
+		l.cgroup.Release(l.ended)
+	}
+}
+
+// closeLater is close for a call that has been killed, whose memory the kernel is still freeing.
+func (l *line) closeLater() {
+	go func() {
+		_ = l.lifeline.SetReadDeadline(time.Now().Add(grace))
+		_, _ = l.exitCode()
+		l.close()
+	}()
+}
 
 // socketPair's near end honours deadlines.
 func socketPair(options ...func(fd int) error) (near, far *os.File, err error) {

@@ -24,17 +24,21 @@ type verdict struct {
 	Code    string          `json:"code"`
 	Message string          `json:"message"`
 	Units   *int64          `json:"units"`
+	Alone   bool            `json:"alone"`
 }
 
-func readVerdict(channel io.Reader) (gateway.Reply, error) {
+func readVerdict(channel io.Reader) (v verdict, err error) {
 	body, err := readFrame(channel, verdictFrame, maxVerdictBytes)
 	if err != nil && !errors.Is(err, errFrameTooLarge) {
-		return gateway.Reply{}, err
+		return v, err
 	}
-	var v verdict
 	if json.Unmarshal(body, &v) != nil || v.Units != nil && *v.Units < 0 {
-		return gateway.Reply{}, errGarbled
+		return v, errGarbled
 	}
+	return v, nil
+}
+
+func (v verdict) reply() (gateway.Reply, error) {
 	message := text.Clip(v.Message, maxMessage)
 	switch v.Outcome {
 	case gateway.Succeeded:

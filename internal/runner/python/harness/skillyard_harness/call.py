@@ -14,7 +14,7 @@ from . import limits
 from .channel import DATA, INPUT, READY, SETUP, VERDICT, Channel
 from .conventions import CONVENTIONS, keywords_for
 from .fence import Fence
-from .result import Broken, Result, encode
+from .result import Broken, Result, decode, encode
 from .skill import Skill
 
 MAX_TEXT = 2000
@@ -26,15 +26,22 @@ def warm_up() -> None:
         sys.set_int_max_str_digits(0)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Whole lines reach the log even if the call is killed.
         sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
-    encode(keywords_for(encode, json.loads(b'{"data": [1, 1.5, "a"]}')))
+    for _ in range(64):  # Python rewrites code as it warms, which in a child would copy its pages.
+        rehearse()
+
+
+def rehearse() -> None:
+    encode(keywords_for(encode, decode(bytearray(b'{"data": [1, 1.5, "a"]}'))))
 
 
 def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
     channel = Channel(fd)
     try:
         fence.close()
-        setup = json.loads(channel.receive(SETUP))
-        os.environ.update(setup["variables"])
+        rehearse()  # A spare has time to copy the pages that its call will write.
+        setup = decode(channel.receive(SETUP))
+        for name, value in setup["variables"].items():
+            os.environ[name] = value
         limits.apply(setup["limits"])
         channel.send(READY)
     except EOFError:  # A spare that was not needed.
@@ -52,9 +59,11 @@ def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
         except Exception:
             pass  # The skill closed or replaced it, which is no reason to lose its result.
     if os.getpid() == pid:  # A process that the skill forked gets here too, and has no say.
+        verdict["alone"] = fence.is_alone()
         channel.send(VERDICT, encode(verdict))
         if data:
             channel.send(DATA, data)
+        os.closerange(1, 3)  # Ends the log now, not once the kernel has freed this process's memory.
     os._exit(verdict.get("exit_code", 0))  # For a forked process, whose parent may be waiting.
 
 

@@ -1,27 +1,27 @@
 """The ways to call a skill. Each takes the input's JSON, and returns a Result or raises."""
 
 import inspect
-import json
+from types import CoroutineType, FunctionType
 from typing import Any, Callable
 
-from .result import Result, unwrap, unwrap_params
+from .result import Result, decode, unwrap, unwrap_params
 from .script import script
 from .skill import Skill
 
 
 def keywords(skill: Skill, payload: bytearray) -> Result:
-    arguments = json.loads(payload)
+    arguments = decode(payload)
     function = skill.load_function()
     return unwrap(awaited(function(**keywords_for(function, arguments))))
 
 
 def execute(skill: Skill, payload: bytearray) -> Result:
-    arguments = json.loads(payload)
+    arguments = decode(payload)
     return unwrap(awaited(skill.load_function()(arguments)))
 
 
 def params(skill: Skill, payload: bytearray) -> Result:
-    arguments = json.loads(payload)
+    arguments = decode(payload)
     return unwrap_params(awaited(skill.load_function()(arguments)))
 
 
@@ -42,6 +42,12 @@ def signature_of(function: Callable[..., Any]) -> inspect.Signature:
 
 def keywords_for(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
     """Drops what the function does not take, since a schema may allow more than the code uses."""
+    if type(function) is FunctionType and not function.__dict__:  # Undecorated, so its code tells all, and far sooner.
+        code = function.__code__
+        if code.co_flags & inspect.CO_VARKEYWORDS:
+            return arguments
+        taken = code.co_varnames[code.co_posonlyargcount:code.co_argcount + code.co_kwonlyargcount]
+        return {name: value for name, value in arguments.items() if name in taken}
     parameters = signature_of(function).parameters.values()
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         return arguments
@@ -50,7 +56,7 @@ def keywords_for(function: Callable[..., Any], arguments: dict[str, Any]) -> dic
 
 
 def awaited(value: Any) -> Any:
-    if not inspect.iscoroutine(value):
+    if type(value) is not CoroutineType:
         return value
     import asyncio
 

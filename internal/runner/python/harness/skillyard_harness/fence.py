@@ -8,14 +8,18 @@ NEW_MOUNTS, NEW_USERS, NEW_PIDS = 0x20000, 0x10000000, 0x20000000
 SHARE_MEMORY, SHARE_FILES = 0x100, 0x400
 NO_SETUID, NO_DEVICES = 2, 4
 CAPABILITIES_V3 = 0x20080522
+KILL, SET_MASK = int(signal.SIGKILL), int(signal.SIG_SETMASK)
+FIRST_FLAGS = SHARE_MEMORY | SHARE_FILES | int(signal.SIGCHLD)
 STACK_BYTES = 16384
 SCRATCH_FILES = 4096
+
+Stack = tuple[Any, Any]  # The memory, and a pointer to its top.
 
 
 class Processes:
     """The parent's children for one call: the main one, and its namespace's first, if it has one."""
 
-    def __init__(self, main: int, first: Optional[int] = None, stack: object = None) -> None:
+    def __init__(self, main: int, first: Optional[int] = None, stack: Any = None) -> None:
         self.main = main
         self.pids = [main] if first is None else [main, first]
         self.targets = [-main, main] if first is None else [first]
@@ -26,7 +30,7 @@ class Processes:
         targets, self.targets = self.targets, []
         for target in targets:
             try:
-                os.kill(target, signal.SIGKILL)
+                os.kill(target, KILL)
             except (ProcessLookupError, PermissionError):
                 pass  # Already gone; macOS answers "not permitted" for a group of zombies.
         return bool(targets)
@@ -42,8 +46,15 @@ class Fence:
         pid = os.fork()
         return Processes(pid) if pid else None
 
+    def forget(self, processes: Processes) -> None:
+        """The parent calls this once it has reaped them all."""
+
     def close(self) -> None:
         """The child calls this before it runs any of the skill's code."""
+
+    def is_alone(self) -> bool:
+        """Whether the child is sure that the call has no other process."""
+        return False
 
 
 class Namespaces(Fence):
@@ -55,27 +66,32 @@ class Namespaces(Fence):
         self.scratch_options = b"size=%d,nr_inodes=%d,mode=0700" % (scratch_bytes, SCRATCH_FILES)
         self.ctypes = ctypes
         self.libc = libc = ctypes.PyDLL(None, use_errno=True)
-        libc.clone.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p]
-        libc.mount.argtypes = [ctypes.c_char_p] * 3 + [ctypes.c_ulong, ctypes.c_char_p]
-        for function in (libc.clone, libc.mount, libc.unshare, libc.setns, libc.capset):
-            function.errcheck = self.check
+        for name in ("clone", "mount", "unshare", "setns", "capset", "sigprocmask", "kill"):
+            getattr(libc, name)  # Looks it up once, for every child.
+        self.mount_flags = ctypes.c_ulong(NO_SETUID | NO_DEVICES)
+        self.stacks: list[Stack] = []
         self.pause = ctypes.cast(libc.pause, ctypes.c_void_p)
         self.all_signals = ctypes.create_string_buffer(b"\xff" * 128)
         self.no_signals = ctypes.create_string_buffer(128)
         self.no_capabilities = (ctypes.c_uint32 * 2)(CAPABILITIES_V3, 0), (ctypes.c_uint32 * 6)()
         self.fds = (os.pidfd_open(os.getpid()),)
 
-    def check(self, result: Any, function: Any, _: Any) -> Any:
-        if result == -1:
-            number = self.ctypes.get_errno()
-            raise OSError(number, f"{function.__name__}: {os.strerror(number)}")
-        return result
+    def error(self, doing: str) -> OSError:
+        number = self.ctypes.get_errno()
+        return OSError(number, f"{doing}: {os.strerror(number)}")
+
+    def new_stack(self) -> Stack:
+        memory = self.ctypes.create_string_buffer(STACK_BYTES)
+        return memory, self.ctypes.c_void_p((self.ctypes.addressof(memory) + STACK_BYTES) & ~15)
+
+    def forget(self, processes: Processes) -> None:
+        self.stacks.append(processes.stack)
 
     def fork(self) -> Optional[Processes]:
-        stack = self.ctypes.create_string_buffer(STACK_BYTES)
-        self.libc.setns(self.fds[0], NEW_PIDS)  # Undoes the previous call's unshare.
-        self.libc.unshare(NEW_PIDS)
-        first = self.start_first(self.ctypes.addressof(stack) + STACK_BYTES)
+        stack = self.stacks.pop() if self.stacks else self.new_stack()
+        if self.libc.setns(self.fds[0], NEW_PIDS) or self.libc.unshare(NEW_PIDS):  # The first undoes the last unshare.
+            raise self.error("making a PID namespace")
+        first = self.start_first(stack[1])
         try:
             main = os.fork()
         except OSError:
@@ -84,23 +100,30 @@ class Namespaces(Fence):
             raise
         return Processes(main, first, stack) if main else None
 
-    def start_first(self, stack_top: int) -> int:
+    def start_first(self, stack_top: Any) -> int:
         """Starts the namespace's first process, whose death kills every other process in it.
 
         The skill cannot have that role, because a first process ignores its own fatal signals.
         A second fork would double the cost of a call, so this one borrows the parent's memory
         and does nothing but sleep in pause(2), with every signal blocked.
         """
-        self.libc.sigprocmask(signal.SIG_SETMASK, self.all_signals, None)
+        self.libc.sigprocmask(SET_MASK, self.all_signals, None)
         try:
-            return int(self.libc.clone(self.pause, stack_top & ~15, SHARE_MEMORY | SHARE_FILES | signal.SIGCHLD, None))
+            pid: int = self.libc.clone(self.pause, stack_top, FIRST_FLAGS, None)
+            if pid < 0:
+                raise self.error("clone")
+            return pid
         finally:
-            self.libc.sigprocmask(signal.SIG_SETMASK, self.no_signals, None)
+            self.libc.sigprocmask(SET_MASK, self.no_signals, None)
 
     def close(self) -> None:
-        self.libc.unshare(NEW_MOUNTS)
-        self.libc.mount(b"tmpfs", b"/tmp", b"tmpfs", NO_SETUID | NO_DEVICES, self.scratch_options)
+        libc = self.libc
+        if libc.unshare(NEW_MOUNTS) or libc.mount(b"tmpfs", b"/tmp", b"tmpfs", self.mount_flags, self.scratch_options):
+            raise self.error("mounting /tmp")
         # A new user namespace has no power over the mounts, and counts its processes apart.
         # No user is mapped in it, so it cannot make further ones.
-        self.libc.unshare(NEW_USERS)
-        self.libc.capset(*self.no_capabilities)
+        if libc.unshare(NEW_USERS) or libc.capset(*self.no_capabilities):
+            raise self.error("giving up capabilities")
+
+    def is_alone(self) -> bool:
+        return bool(self.libc.kill(-1, 0))  # It fails if there is only the first process and this one.

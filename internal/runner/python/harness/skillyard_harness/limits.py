@@ -24,9 +24,9 @@ def apply(limits: dict[str, int]) -> None:
 
 def lower(kind: int, limit: int, leeway: int = 0) -> None:
     ceiling = resource.getrlimit(kind)[1]
-    if ceiling == resource.RLIM_INFINITY:
+    if ceiling == resource.RLIM_INFINITY or ceiling > limit + leeway:
         ceiling = limit + leeway
-    resource.setrlimit(kind, (min(limit, ceiling), min(limit + leeway, ceiling)))
+    resource.setrlimit(kind, (limit if limit < ceiling else ceiling, ceiling))
 
 
 def reached(error: BaseException, limits: dict[str, int]) -> str:

@@ -7,6 +7,7 @@ from agent_skills_governance.utils import StandardOutput
 from skillyard import SkillRefusal
 
 ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+SCAN = json.JSONDecoder().raw_decode
 
 
 class Broken(Exception):
@@ -57,6 +58,11 @@ def whole_units(units: Any) -> Optional[int]:
     if type(units) not in (int, float) or not 0 <= units < 1 << 63 or units != int(units):
         raise Broken(f"The skill's metadata.units must be a whole number from 0 up, not {units!r}.")
     return int(units)
+
+
+def decode(payload: bytearray) -> Any:
+    """For JSON that the gateway has checked."""
+    return SCAN(payload.decode(errors="surrogatepass").lstrip())[0]
 
 
 def encode(data: Any) -> bytes:

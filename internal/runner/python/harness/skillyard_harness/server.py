@@ -1,5 +1,10 @@
-"""The warm parent. It forks for each call, and never runs a skill's code or reads a payload."""
+"""The warm parent. It forks for each call, and never runs a skill's code or reads a payload.
 
+After a fork, each page that either side writes is copied, and Python writes to whatever it looks
+at. So the code that runs for every call stays close to the built-in modules.
+"""
+
+import _signal  # type: ignore[import]
 import gc
 import os
 import resource
@@ -14,6 +19,7 @@ from .skill import Skill
 
 CONTROL_FD = 3
 MAX_FDS = 4096
+RIGHTS_BYTES = socket.CMSG_LEN(5 * 4)
 
 
 class Running:
@@ -22,7 +28,7 @@ class Running:
     def __init__(self, processes: Processes, lifeline: int) -> None:
         self.processes = processes
         self.lifeline = lifeline
-        self.unreaped = set(processes.pids)
+        self.unreaped = len(processes.pids)
         self.exit_code = 0
 
 
@@ -52,17 +58,18 @@ class Server:
         gc.freeze()  # A child that collected the parent's objects would copy every page.
         try:
             while True:
-                ready = {fd for fd, _ in self.events.poll()}
-                for lifeline in ready & self.by_lifeline.keys():
-                    self.end(self.by_lifeline[lifeline])
+                ready = dict(self.events.poll())
+                for fd in ready:
+                    if fd in self.by_lifeline:
+                        self.end(self.by_lifeline[fd])
                 if self.wakeup in ready:
                     os.read(self.wakeup, 4096)
-                    self.reap()
+                    self.reap(fence)
                 if CONTROL_FD in ready:
-                    message, fds, _, _ = socket.recv_fds(self.control, 1, 3)
+                    message, rights, _, _ = self.control.recvmsg(1, RIGHTS_BYTES)
                     if not message:
                         break
-                    self.begin(skill, fence, fds)
+                    self.begin(skill, fence, memoryview(rights[0][2]).cast("i").tolist() if rights else [])
         finally:
             for running in list(self.by_lifeline.values()):
                 self.end(running)
@@ -70,7 +77,7 @@ class Server:
 
     def begin(self, skill: Skill, fence: Fence, fds: list[int]) -> None:
         try:
-            channel, output, lifeline = fds
+            channel, output, lifeline, *doors = fds
             processes = fence.fork()
         except (OSError, ValueError) as error:  # Out of processes or descriptors: the other calls go on.
             print(f"cannot begin a call: {error}", flush=True)
@@ -79,31 +86,37 @@ class Server:
             return
         if processes is None:
             try:
-                self.leave(channel, output, highest=max([*fds, *self.by_lifeline, *fence.fds]))
+                self.leave(channel, output, doors, max([*fds, *self.by_lifeline, *fence.fds]))
                 call.run(skill, fence, CONTROL_FD)
             finally:
                 os._exit(1)
-        os.close(channel)
-        os.close(output)
+        for fd in (channel, output, *doors):
+            os.close(fd)
         running = self.by_lifeline[lifeline] = Running(processes, lifeline)
-        self.by_pid.update(dict.fromkeys(processes.pids, running))
+        for pid in processes.pids:
+            self.by_pid[pid] = running
         self.events.register(lifeline, select.POLLIN)
 
-    def leave(self, channel: int, output: int, highest: int) -> None:
+    def leave(self, channel: int, output: int, doors: list[int], highest: int) -> None:
         """In the child, lets go of everything that belongs to the parent or to another call."""
         os.setsid()
-        signal.set_wakeup_fd(-1)
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        _signal.set_wakeup_fd(-1)
+        _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.dup2(channel, CONTROL_FD, inheritable=False)
+        for door in doors:
+            try:
+                os.write(door, b"0")
+            except OSError as error:  # The limits on each process still hold.
+                print(f"The call could not join its cgroup: {error}", flush=True)
         os.closerange(CONTROL_FD + 1, highest + 1)
 
     def end(self, running: Running) -> None:
         if running.processes.kill():
             self.events.unregister(running.lifeline)
 
-    def reap(self) -> None:
+    def reap(self, fence: Fence) -> None:
         while self.by_pid:
             pid, status = os.waitpid(-1, os.WNOHANG)
             if pid == 0:
@@ -112,10 +125,11 @@ class Server:
             if running is None:  # An orphan, which the first process of a namespace inherits.
                 continue
             self.end(running)
-            running.unreaped.remove(pid)
+            running.unreaped -= 1
             if pid == running.processes.main:
                 running.exit_code = os.waitstatus_to_exitcode(status)
             if not running.unreaped:
+                fence.forget(running.processes)
                 self.report(running)
 
     def report(self, running: Running) -> None:
