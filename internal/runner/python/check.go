@@ -185,7 +185,8 @@ func (c *check) perform(ctx context.Context, t task, unfinished manifest.Finding
 	}
 	c.tests = append(c.tests, answer.Tests...)
 	for _, finding := range answer.Findings {
-		if len(reply.Blocked) > 0 && finding.Severity == manifest.Error {
+		// Offline, even what the skill declares is blocked, and declaring it is no fix.
+		if len(reply.Blocked) > 0 && finding.Severity == manifest.Error && (c.online || c.skill.Manifest.OutsideNeed() == "") {
 			finding.Fix += " " + reply.Blocked[0]
 		}
 		c.add(finding)

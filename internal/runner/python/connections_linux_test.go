@@ -1,9 +1,11 @@
 package python
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"strconv"
 	"testing"
 
@@ -115,4 +117,14 @@ def run():
 	s.await(t, "held", 1)
 	require.NoError(t, unix.Listen(fd, 8))
 	requireData(t, `["Operation now in progress",0,0]`, finish())
+}
+
+func TestANameWithSeveralAddressesIsNotMistakenForUDP(t *testing.T) {
+	runner := newRunner(t, confined(), Config{})
+	runner.lookUp = func(context.Context, string, string) ([]netip.Addr, error) {
+		return []netip.Addr{netip.MustParseAddr("::ffff:127.0.0.1"), netip.IPv6Loopback()}, nil
+	}
+	reply := runNetworked(runner, listen(t, echo), `return sorted({found[4][0] for found in socket.getaddrinfo(*AT)})`)
+	requireData(t, `["127.0.0.1","::1"]`, reply)
+	require.Empty(t, reply.Blocked)
 }

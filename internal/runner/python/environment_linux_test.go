@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
 )
 
 func runWith(runner *Runner, program *gateway.Program, environment *gateway.Environment, input any) gateway.Reply {
@@ -87,4 +88,23 @@ func TestAVariableLeadsToFoldersWithOrWithoutTheSandbox(t *testing.T) {
 		runner.Close()
 		require.FileExists(t, filepath.Join(dir, "file"))
 	}
+}
+
+func TestOnlyOnlineChecksGetTheEnvironmentAndTheNetwork(t *testing.T) {
+	runner, port := newRunner(t, confined(), Config{}), listen(t, echo)
+	allow(t, runner, "127.0.0.1")
+	code := "import os, socket\nassert os.environ['TOKEN'] == 'real'\nsocket.create_connection(('127.0.0.1', " + port + "))\ndef run(): pass"
+	program := declaring(skill(code), "127.0.0.1:"+port)
+	program.Manifest.EnvVars = []string{"TOKEN"}
+	files, err := program.Files(t.Context())
+	require.NoError(t, err)
+	check := func(online bool) manifest.Findings {
+		findings, err := runner.CheckWith(t.Context(), manifest.Skill{Manifest: program.Manifest, Files: files}, online, variables("TOKEN", "real"))
+		require.NoError(t, err)
+		return findings
+	}
+	require.Empty(t, check(true))
+	require.Contains(t, check(false)[0].Reason, "AssertionError")
+	files["main.py"] = []byte(strings.Replace(code, "'real'", "'1'", 1))
+	require.Contains(t, check(false)[0].Reason, "ConnectionRefusedError")
 }
