@@ -72,6 +72,7 @@ CREATE TABLE links (
     email      text NOT NULL,
     team_id    bigint REFERENCES teams,
     role       text NOT NULL,
+    created_by bigint NOT NULL,
     created_at timestamptz NOT NULL,
     expires_at timestamptz NOT NULL
 );

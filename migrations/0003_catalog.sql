@@ -16,6 +16,9 @@ CREATE TABLE skills (
     offered_team_id    bigint REFERENCES teams,
     curation           text NOT NULL,
     curation_note      text NOT NULL,
+    disabled           boolean NOT NULL,
+    disabled_reason    text NOT NULL,
+    terminations       integer NOT NULL,
     current_version_id bigint,
     -- Rises with each change, in commit order, so that replicas can read just what is new.
     revision           bigint NOT NULL,
@@ -24,6 +27,7 @@ CREATE TABLE skills (
 );
 CREATE INDEX ON skills (team_id);
 CREATE INDEX ON skills (revision);
+CREATE INDEX ON skills (id) WHERE terminations > 0;
 
 CREATE TABLE skill_versions (
     id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -37,6 +41,7 @@ CREATE TABLE skill_versions (
     published_by   bigint NOT NULL REFERENCES users,
     created_at     timestamptz NOT NULL,
     status         text NOT NULL,
+    disabled       boolean NOT NULL,
     rollout        text NOT NULL,
     canary_percent integer NOT NULL CHECK (canary_percent BETWEEN 0 AND 99),
     promotion      integer NOT NULL,

@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"skillyard/views"
+	"skillyard/web/request"
 )
 
 func showSignIn(v *visit) error {
@@ -24,7 +25,8 @@ func showSignIn(v *visit) error {
 
 func (v *visit) fromThisMachine() bool {
 	host := (&url.URL{Host: v.Request().Host}).Hostname()
-	return v.settings.PublicURL == "" && net.ParseIP(v.address()).IsLoopback() && (host == "localhost" || net.ParseIP(host).IsLoopback())
+	return v.settings.PublicURL == "" && !request.Forwarded(v.Request()) &&
+		net.ParseIP(v.address()).IsLoopback() && (host == "localhost" || net.ParseIP(host).IsLoopback())
 }
 
 func signIn(v *visit) error {

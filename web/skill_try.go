@@ -33,7 +33,7 @@ func try(v *visit) error {
 		return v.refuse(fault.Field("input", "This is not JSON: %v.", err), showTry)
 	}
 	result, err := v.app.Invoking.Invoke(v.ctx, v.actor, v.FormValue("team"), v.Param("name"), gateway.Request{
-		Version: v.QueryParam("version"), Input: input, IdempotencyKey: v.FormValue("key"), EndUser: v.FormValue("user_id"),
+		Version: v.QueryParam("version"), Input: input, IdempotencyKey: v.FormValue("key"), EndUser: v.FormValue("user_id"), Transport: "portal",
 	})
 	if err != nil {
 		return v.refuse(err, showTry)

@@ -16,6 +16,7 @@ import (
 	"skillyard/internal/demo"
 	"skillyard/web/api"
 	"skillyard/web/mcp"
+	"skillyard/web/request"
 )
 
 const readyTimeout = 2 * time.Second
@@ -24,6 +25,9 @@ const readyTimeout = 2 * time.Second
 func New(a *app.App, settings config.Server, demoSignIns ...demo.SignIn) http.Handler {
 	e := echo.New()
 	e.Use(logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams)
+	if len(settings.TrustedProxies) > 0 {
+		e.Pre(request.BehindProxies(settings.TrustedProxies))
+	}
 	routes := api.Mount(e, a, settings)
 	mcp.Mount(e, a, settings)
 	pages := portal{app: a, settings: settings, demoSignIns: demoSignIns}

@@ -20,7 +20,7 @@ import (
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
 	"skillyard/internal/gate"
-	"skillyard/internal/gateway"
+	"skillyard/internal/money"
 	"skillyard/internal/runner"
 	"skillyard/internal/sandbox"
 	"skillyard/internal/vault"
@@ -38,6 +38,7 @@ type Deps struct {
 	DataFolder     string
 	Runners        *runner.Set
 	MaxBundleBytes int64
+	NestedSpendCap money.Amount
 }
 
 // App is every use case, by area.
@@ -71,13 +72,16 @@ func New(deps Deps) (*App, error) {
 		Teams:       teams.New(c),
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
 		Marketplace: marketplace.New(c),
-		Invoking:    invoking.New(c, gateway.New(meter, deps.Runners.ByKind, deps.Clock)),
 		Billing:     billing.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
+	a.Invoking = invoking.New(c, invoking.Config{
+		Meter: meter, Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
+	})
 	a.Tools = tools.New(c, a.Invoking, a.Marketplace)
 	a.Publishing = publishing.New(c, publishing.Config{
 		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,
+		EndTerminatedRuns: a.Invoking.EndTerminatedRuns,
 	})
 	return a, nil
 }

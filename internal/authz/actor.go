@@ -54,13 +54,23 @@ type Seat struct {
 // System is the server acting for itself, as in a scheduled job.
 func System() Actor { return Actor{Name: "Skillyard", Role: Admin} }
 
-// ID names the actor in records: "agent:7", "user:a@example.com" or "system".
+// Skill is a skill that calls another, with the rights of one of its team's agents.
+func Skill(name string, teamID int64) Actor {
+	return Actor{Name: name, Teams: []Seat{{TeamID: teamID, Role: AgentRole}}}
+}
+
+// Program reports whether the actor is an agent or a skill, and so in exactly one team.
+func (a Actor) Program() bool { return len(a.Teams) == 1 && a.Teams[0].Role == AgentRole }
+
+// ID names the actor in records: "agent:7", "user:a@example.com", "skill:name" or "system".
 func (a Actor) ID() string {
 	switch {
 	case a.AgentID != 0:
 		return "agent:" + strconv.FormatInt(a.AgentID, 10)
 	case a.UserID != 0:
 		return "user:" + a.Email
+	case a.Program():
+		return "skill:" + a.Name
 	}
 	return "system"
 }

@@ -17,9 +17,13 @@ type Skill struct {
 	TeamID  int64
 	OwnerID int64
 	// OfferedTeamID is the team that may accept the skill, while a handover is open.
-	OfferedTeamID    *int64
-	Curation         Curation
-	CurationNote     string
+	OfferedTeamID  *int64
+	Curation       Curation
+	CurationNote   string
+	Disabled       bool
+	DisabledReason string
+	// Terminations counts the requests to end its running calls.
+	Terminations     int
 	CurrentVersionID *int64
 	Revision         int64
 	CreatedAt        time.Time
@@ -66,11 +70,12 @@ type Version struct {
 	CreatedAt    time.Time
 
 	Status        Status
+	Disabled      bool
 	Rollout       Rollout
 	CanaryPercent int
 	// Promotion counts up within a skill each time a version is made stable. A back-port's is zero.
 	Promotion int
-	// ReleasedAt is when it first took calls, which is when subscribers were told of its price.
+	// ReleasedAt is when it first took calls.
 	ReleasedAt *time.Time
 	// RetiresAt and Successor are set once it is deprecated. An empty successor means the current version.
 	RetiresAt *time.Time

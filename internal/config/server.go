@@ -4,26 +4,32 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"skillyard/internal/money"
 )
 
 const minAdminToken = 32
 
 // Server is the settings of `skillyard serve`.
 type Server struct {
-	Listen      string `default:"127.0.0.1:8080" help:"Address to listen on."`
-	Data        string `default:"skillyard-data" type:"path" help:"Folder for the private database and the server's key."`
-	DatabaseURL string `name:"database-url" placeholder:"URL" help:"PostgreSQL to use instead of a private cluster."`
-	PublicURL   string `name:"public-url" placeholder:"URL" help:"Address at which people reach the server, if a proxy is in front."`
-	AdminToken  string `placeholder:"TOKEN" help:"An administrator's API token (32 characters or more), for an unattended install."`
-	Demo        bool   `help:"Load the demo organisation into an empty database."`
+	Listen         string         `default:"127.0.0.1:8080" help:"Address to listen on."`
+	Data           string         `default:"skillyard-data" type:"path" help:"Folder for the private database and the server's key."`
+	DatabaseURL    string         `name:"database-url" placeholder:"URL" help:"PostgreSQL to use instead of a private cluster."`
+	PublicURL      string         `name:"public-url" placeholder:"URL" help:"Address at which people reach the server, if a proxy is in front."`
+	TrustedProxies []netip.Prefix `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For names the real client."`
+	AdminToken     string         `placeholder:"TOKEN" help:"An administrator's API token (32 characters or more), for an unattended install."`
+	Demo           bool           `help:"Load the demo organisation into an empty database."`
 
 	Currency    string `placeholder:"USD" help:"ISO 4217 code of all amounts. Fixed once money has moved."`
 	BillingZone string `placeholder:"UTC" help:"Time zone in which months turn. Fixed once money has moved."`
+
+	NestedSpendCap money.Amount `default:"10" help:"Most that a skill spends in a day, on each replica, on the backup skills that it calls for one team."`
 
 	AllowEgress []string `placeholder:"CIDR|HOST" help:"Loopback or private destinations that skills may reach."`
 	Sandbox     string   `default:"on" enum:"on,off" help:"With off, skills' code runs with the server's own rights."`

@@ -123,6 +123,7 @@ func TestBadRequestsHaveTheOneErrorShape(t *testing.T) {
 	admin.Post("/teams", strings.Repeat(" ", 2<<20)).WantError(413, "TOO_LARGE")
 	admin.Get("/teams/a%00b/balance").WantError(400, "INVALID_REQUEST")
 	admin.Get("/skills?q=%00").WantError(400, "INVALID_REQUEST")
+	admin.Get("/billing/export?teem=a").WantError(400, "INVALID_REQUEST")
 	admin.Get("/skills?cursor=x").WantError(400, "INVALID_REQUEST")
 	admin.Get("/skills/%ff").WantError(404, "NOT_FOUND")
 	admin.Get("/no-such-route").WantError(404, "NOT_FOUND")

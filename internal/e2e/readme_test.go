@@ -20,7 +20,7 @@ func TestTheReadmesCommandsWorkOnTheDemo(t *testing.T) {
 
 	cmd := exec.CommandContext(t.Context(), "sh", "-e", "-c", string(script[1]))
 	cmd.Dir = "../.."
-	cmd.Env = append(os.Environ(), "API="+demo.URL+"/api/v1", "TOKEN="+regexp.MustCompile(`syt_\w+`).FindString(demo.Printed))
+	cmd.Env = append(os.Environ(), "SKILLYARD_URL="+demo.URL, "SKILLYARD_TOKEN="+regexp.MustCompile(`syt_\w+`).FindString(demo.Printed))
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	require.Contains(t, string(output), `{"items":[{"name":"word_stats"`)

@@ -72,6 +72,23 @@ func TestAHigherPriceWaitsThirtyDaysAndALowerOneDoesNot(t *testing.T) {
 	require.Equal(t, "0.02", cost())
 	now.Advance(time.Second)
 	require.Equal(t, "0.05", cost())
+	require.Equal(t, "0.05", owner.Get("/teams/buyer/subscriptions").At("items.0.price"))
+	admin.Post("/teams/maker/skills", st.Form{"spec": echoVersion(url, "1.1.1", 5), "promote": true}).Want(http.StatusCreated)
+	require.Equal(t, "0.05", cost(), "a release at the same price starts no new notice")
 	admin.Post("/teams/maker/skills", st.Form{"spec": echoVersion(url, "1.2.0", 1), "promote": true}).Want(http.StatusCreated)
 	require.Equal(t, "0.01", cost())
+	admin.Post("/skills/echo/rollback", nil).Want(http.StatusOK)
+	require.Equal(t, "0.01", cost(), "going back up is a rise like any other")
+	require.Equal(t, "0.05", owner.Get("/teams/buyer/subscriptions").At("items.0.next_price"))
+}
+
+func TestALaterSensitiveVersionNeedsApprovalToo(t *testing.T) {
+	admin := st.Start(t)
+	url := st.Upstream(t, st.Echo)
+	agent := admin.Market(echoVersion(url, "1.0.0", 0), "", "")
+	admin.Post("/teams/maker/skills", st.Form{"spec": echoVersion(url, "1.1.0", 0) + "security_policy: {data_classification: restricted}", "promote": true}).Want(http.StatusCreated)
+	agent.Post("/skills/echo/invoke", st.Object{"version": "1.1.0"}).WantError(http.StatusForbidden, "NOT_SUBSCRIBED")
+	require.Equal(t, "1.0.0", agent.Invoke("echo", nil).At("metadata.version"))
+	admin.Post("/skills/echo/subscribers/1/approve", nil).Want(http.StatusOK)
+	require.Equal(t, "1.1.0", agent.Invoke("echo", nil).At("metadata.version"))
 }

@@ -3,20 +3,34 @@ package gateway
 
 import (
 	"context"
-	"encoding/hex"
 	"slices"
+	"sync"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/time/rate"
 
 	"skillyard/internal/clock"
 	"skillyard/internal/manifest"
 )
 
-// Gateway checks, runs and meters calls.
+// Gateway checks, runs and meters calls. Its limits, breakers and cache are this replica's own.
 type Gateway struct {
 	meter    Meter
 	runners  map[manifest.Kind]Runner
 	clock    clock.Clock
+	watcher  Watcher
 	pipeline handler
+
+	buckets  *otter.Cache[bucketKey, *rate.Limiter]
+	results  *otter.Cache[resultKey, keptResult]
+	habits   *otter.Cache[habitKey, *habit]
+	breakers sync.Map // of *breaker, by content
+	skills   sync.Map // of *traffic, by skill id
 }
+
+// Watcher hears when a breaker changes stage, after the call that moved it has been settled.
+type Watcher func(context.Context, BreakerEvent)
 
 // A handler leaves the call's outcome in its result. It returns an error only if there is no
 // result to give, as when the database is away.
@@ -26,16 +40,24 @@ type handler func(ctx context.Context, c *call) error
 type stage func(ctx context.Context, c *call, next handler) error
 
 // New returns a gateway that runs each kind of skill with its runner.
-func New(meter Meter, runners map[manifest.Kind]Runner, clk clock.Clock) *Gateway {
-	g := &Gateway{meter: meter, runners: runners, clock: clk}
+func New(meter Meter, runners map[manifest.Kind]Runner, clk clock.Clock, watcher Watcher) *Gateway {
+	g := &Gateway{meter: meter, runners: runners, clock: clk, watcher: watcher, buckets: newBuckets(), results: newResults(), habits: newHabits()}
 	// The order of the stages, outermost first. Key, permission and subscription come before them.
 	g.pipeline = chain(g.run,
+		g.advise,        // cuts and hints are for this reader alone, so nothing stored has them
 		g.replay,        // a repeated key gets its first answer, whatever has changed since
 		g.settle,        // from here on every ending is recorded, and only a success is charged
-		g.chooseVersion, // the version decides the schemas and the price
-		g.checkInput,    // bad input costs nothing and never reaches the skill
+		g.chooseVersion, // the version decides the limits, the schemas and the price
+		g.limitRate,     // before any work that grows with the input
+		g.checkInput,    // bad input costs nothing and never reaches a breaker
+		g.cache,         // a hit is free, so it needs no budget
+		g.provision,     // a missing secret is named before any money moves
 		g.hold,          // the money and the key are committed before anything runs
-		g.deadline,      // one time limit for the run, which a hang-up no longer stops
+		g.fallBack,      // outside the deadline, so that a call that timed out can still be answered
+		g.deadline,      // one time limit for all attempts, which a hang-up no longer stops
+		g.retry,
+		g.breaker, // inside the retries, so that an open breaker ends them
+		g.queue,   // innermost, so that a call that is backing off holds no slot
 	)
 	return g
 }
@@ -46,16 +68,19 @@ func (g *Gateway) Call(ctx context.Context, access *Access, request Request) (*R
 		return nil, err
 	}
 	now := g.clock.Now()
-	id := NewCallID(now)
-	c := &call{Request: request, access: access, parties: access.Parties, result: &Result{
-		CallID: id, TraceID: hex.EncodeToString(id[:]), Skill: access.Skill, StartedAt: now,
+	c := &call{Request: request, access: access, parties: access.Parties, began: time.Now(), result: &Result{
+		CallID: NewCallID(now), Skill: access.Skill, StartedAt: now,
 		CallerID: access.CallerID, InvokedBy: access.CallerName, AuthorizedBy: access.Rule,
 	}}
 	if request.EndUser != "" {
 		c.result.InvokedBy = request.EndUser
 	}
-	c.trace = Trace{Task: request.Task, EndUser: request.EndUser, Purpose: request.Purpose, ConsentID: request.ConsentID}
-	if err := g.pipeline(ctx, c); err != nil {
+	c.beginTrace()
+	err := g.pipeline(ctx, c)
+	for _, event := range c.events {
+		g.watcher(context.WithoutCancel(ctx), event)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c.result, nil
@@ -67,4 +92,13 @@ func chain(last handler, stages ...stage) handler {
 		last = func(ctx context.Context, c *call) error { return s(ctx, c, next) }
 	}
 	return last
+}
+
+// loadOrMake is sync.Map's LoadOrStore without making a value that is already there.
+func loadOrMake[K comparable, V any](m *sync.Map, key K, fresh func() *V) *V {
+	value, ok := m.Load(key)
+	if !ok {
+		value, _ = m.LoadOrStore(key, fresh())
+	}
+	return value.(*V)
 }

@@ -3,15 +3,20 @@ package gateway
 import (
 	"context"
 	"errors"
+	"time"
 
 	"skillyard/internal/fault"
 )
 
 func (g *Gateway) hold(ctx context.Context, c *call, next handler) error {
 	if amount := c.target.Price.Ceiling(); amount > 0 || c.key != nil {
+		longest := c.timeout()
+		if len(c.backups()) > 0 {
+			longest *= 2
+		}
 		hold := &Hold{
 			CallID: c.result.CallID, Parties: c.parties, Amount: amount, Key: c.key,
-			StartedAt: c.result.StartedAt, Deadline: g.clock.Now().Add(c.target.Manifest.Limits.Timeout()),
+			StartedAt: c.result.StartedAt, Deadline: g.clock.Now().Add(longest),
 		}
 		// A hang-up must not leave us unsure whether the hold was made.
 		if err := g.meter.Hold(context.WithoutCancel(ctx), hold); errors.Is(err, ErrKeyTaken) {
@@ -19,7 +24,7 @@ func (g *Gateway) hold(ctx context.Context, c *call, next handler) error {
 		} else if err != nil {
 			return c.reject(err)
 		}
-		c.hold = hold
+		c.hold, c.trace.Held = hold, time.Since(c.began)
 	}
 	if ctx.Err() != nil {
 		return c.reject(fault.New(fault.InvalidRequest, "The caller hung up before the skill ran."))

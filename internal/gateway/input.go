@@ -42,11 +42,16 @@ func PrepareInput(s *schema.Schema, raw json.RawMessage) (json.RawMessage, error
 		return nil, invalidInput(details)
 	}
 	// Encoded afresh, so that a repeated key cannot show the skill a value that was not checked.
-	checked := bytes.NewBuffer(make([]byte, 0, len(raw)+1))
-	encoder := json.NewEncoder(checked)
+	return encode(input), nil
+}
+
+// encode writes a decoded value back, with sorted keys and no spacing.
+func encode(value any) json.RawMessage {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(input)
-	return bytes.TrimSpace(checked.Bytes()), err
+	_ = encoder.Encode(value) // Decoded JSON always encodes.
+	return bytes.TrimSpace(buffer.Bytes())
 }
 
 func invalidInput(details []fault.Detail) *fault.Error {

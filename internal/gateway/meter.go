@@ -87,6 +87,8 @@ type Result struct {
 	CallerID     string `json:"caller_id"`
 	InvokedBy    string `json:"invoked_by"`
 	AuthorizedBy string `json:"authorized_by"`
+	// Cut is true if Data was cut to the caller's size budget, and so may no longer fit the output schema.
+	Cut bool `json:"-"`
 	// Replayed is true when this is an earlier call's result, returned for its idempotency key.
 	Replayed bool `json:"-"`
 }

@@ -33,4 +33,4 @@ func (o Outcome) Retryable(idempotent bool) bool {
 func (o Outcome) Unhealthy() bool { return o == NotSent || o == Failed || o == Unknown }
 
 // Replayable reports whether an idempotency key stays bound to this outcome.
-func (o Outcome) Replayable() bool { return o == Succeeded || o == Refused || o == Unknown }
+func (o Outcome) Replayable() bool { return o != Rejected && o != NotSent && o != Failed }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"skillyard/internal/fault"
 	"skillyard/internal/schema"
 )
 
@@ -22,6 +23,10 @@ func (g *Gateway) replay(ctx context.Context, c *call, next handler) error {
 			return err
 		}
 		if earlier != nil {
+			// A key is the team's, but a result is only for those who could have made the call.
+			if _, err := c.access.Choose(earlier.Version); fault.Is(err, fault.Forbidden) {
+				return err
+			}
 			c.result = earlier
 			c.result.Replayed = true
 			return nil

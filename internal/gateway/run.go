@@ -5,13 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"path"
-	"slices"
 	"time"
 
-	"skillyard/internal/fault"
-	"skillyard/internal/schema"
+	"skillyard/internal/text"
 )
+
+const maxAttemptMessage = 300
 
 // run makes one attempt. It is the pipeline's innermost step.
 func (g *Gateway) run(ctx context.Context, c *call) error {
@@ -21,50 +20,31 @@ func (g *Gateway) run(ctx context.Context, c *call) error {
 		return nil
 	}
 	began := time.Now()
-	reply := c.target.Classify(runner.Run(ctx, Attempt{
-		Program: &c.target.Program, CallID: c.result.CallID.String(), TraceID: c.result.TraceID, UserHash: c.userHash(), Input: c.Input,
-	}))
-	c.ran, c.reported = time.Since(began), reply.Units
-	if reply.Outcome != Succeeded {
-		c.trace.Log = reply.Log
-		c.end(reply.Outcome, reply.Err)
+	reply := runner.Run(ctx, Attempt{
+		Program: &c.target.Program, CallID: c.result.CallID.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(len(c.trace.Attempts) + 1),
+		Environment: c.environment, UserHash: c.userHash(), Input: c.Input,
+	})
+	c.ran = time.Since(began)
+	c.last = c.environment.scrubReply(c.target.Classify(reply))
+	c.traceAttempt(began)
+	if c.last.Outcome == Succeeded {
+		c.answer(Succeeded, c.last.Data, c.last.Native)
 		return nil
 	}
-	c.result.Outcome, c.result.Data, c.result.Err = Succeeded, reply.Data, nil
+	c.end(c.last.Outcome, c.last.Err)
+	c.result.Native = c.last.Native
 	return nil
 }
 
-// Classify gives a reply its final outcome, from the output schema and the skill's failure codes.
-func (r *Runnable) Classify(reply Reply) Reply {
-	switch reply.Outcome {
-	case Succeeded:
-		if err := r.checkOutput(reply.Data); err != nil {
-			reply.Outcome, reply.Err = Failed, err
-		}
-	case Refused:
-		if r.meansBroken(reply.Err.Code) {
-			reply.Outcome, reply.Err = Failed, fault.New(fault.SkillFailed, "The skill failed with %s: %s", reply.Err.Code, reply.Err.Message)
-		}
+func (c *call) traceAttempt(began time.Time) {
+	attempt := AttemptTrace{Start: began.Sub(c.began), Took: c.ran, Network: c.last.Network, Blocked: c.last.Blocked}
+	if err := c.last.Err; err != nil {
+		attempt.Outcome, attempt.Code, attempt.Message = c.last.Outcome, err.Code, text.Clip(err.Message, maxAttemptMessage)
 	}
-	return reply
-}
-
-func (r *Runnable) checkOutput(data []byte) *fault.Error {
-	output, err := schema.Decode(data)
-	if err != nil {
-		return withDetails(fault.SkillFailed, "The skill's answer cannot be read", []fault.Detail{{Message: "it " + err.Error()}})
+	c.trace.Attempts = append(c.trace.Attempts, attempt)
+	if c.last.Log != "" {
+		c.trace.Log = c.last.Log
 	}
-	if details := r.Output.Validate(output); len(details) > 0 {
-		return withDetails(fault.SchemaMismatch, "The skill's answer broke its own schema", details)
-	}
-	return nil
-}
-
-func (r *Runnable) meansBroken(code fault.Code) bool {
-	return slices.ContainsFunc(r.Manifest.FailureCodes, func(pattern string) bool {
-		matched, _ := path.Match(pattern, string(code))
-		return matched
-	})
 }
 
 // userHash differs between calling teams, so that a skill cannot join their users up.
@@ -72,6 +52,6 @@ func (c *call) userHash() string {
 	if c.EndUser == "" {
 		return ""
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d\x00%s", c.parties.TeamID, c.EndUser))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d\x00%s", c.originTeam(), c.EndUser))
 	return hex.EncodeToString(sum[:16])
 }

@@ -2,9 +2,27 @@ package gateway
 
 import (
 	"fmt"
+	"path"
+	"slices"
 
+	"skillyard/internal/fault"
 	"skillyard/internal/schema"
 )
+
+// Runnable is a version made ready to call. It is shared between calls.
+type Runnable struct {
+	VersionID int64
+	Program
+	Input, Output *schema.Schema
+}
+
+// content names what runs. Unlike a version's id, it changes when a draft is replaced.
+type content struct {
+	versionID int64
+	digest    string
+}
+
+func (r *Runnable) content() content { return content{r.VersionID, r.Digest} }
 
 // Prepare compiles a version's schemas.
 func Prepare(versionID int64, program Program) (*Runnable, error) {
@@ -17,4 +35,39 @@ func Prepare(versionID int64, program Program) (*Runnable, error) {
 		return nil, fmt.Errorf("output schema of %s: %w", program.Manifest.Name, err)
 	}
 	return &Runnable{VersionID: versionID, Program: program, Input: input, Output: output}, nil
+}
+
+// Classify gives a reply its final outcome, from the output schema and the skill's failure codes.
+func (r *Runnable) Classify(reply Reply) Reply {
+	switch reply.Outcome {
+	case Succeeded:
+		if err := r.checkOutput(reply.Data); err != nil {
+			reply.Outcome, reply.Err, reply.Native = Failed, err, nil
+		}
+	case Refused:
+		if matchesAny(r.Manifest.FailureCodes, reply.Err.Code) {
+			reply.Outcome, reply.ownCode = Failed, reply.Err.Code
+			reply.Err = fault.New(fault.SkillFailed, "The skill failed with %s: %s", reply.Err.Code, reply.Err.Message)
+		}
+	}
+	return reply
+}
+
+func (r *Runnable) checkOutput(data []byte) *fault.Error {
+	output, err := schema.Decode(data)
+	if err != nil {
+		return withDetails(fault.SkillFailed, "The skill's answer cannot be read", []fault.Detail{{Message: "it " + err.Error()}})
+	}
+	if details := r.Output.Validate(output); len(details) > 0 {
+		return withDetails(fault.SchemaMismatch, "The skill's answer broke its own schema", details)
+	}
+	return nil
+}
+
+// matchesAny reports whether a code fits one of these patterns, in which "*" is any run of characters.
+func matchesAny(patterns []string, code fault.Code) bool {
+	return code != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, string(code))
+		return matched
+	})
 }

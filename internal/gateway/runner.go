@@ -69,6 +69,9 @@ type Reply struct {
 	Network Network
 	// Native is an MCP tool's result as it came, also when it is an error.
 	Native json.RawMessage
+
+	// ownCode is the skill's code for a failure that Err reports as SKILL_FAILED.
+	ownCode fault.Code
 }
 
 // Network is the time that an attempt spent before it could send.

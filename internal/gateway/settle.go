@@ -3,17 +3,25 @@ package gateway
 import (
 	"context"
 	"time"
+
+	"skillyard/internal/fault"
 )
 
 // settle commits the charge and the call's record before the caller hears anything.
 func (g *Gateway) settle(ctx context.Context, c *call, next handler) error {
-	began := time.Now()
 	if err := next(ctx, c); err != nil {
 		return err
 	}
-	c.result.Duration = time.Since(began)
+	c.result.Duration = time.Since(c.began)
 	if c.result.Outcome == Succeeded {
-		c.result.Units, c.result.Cost = c.target.Price.Charge(c.ran, c.reported)
+		c.result.Units, c.result.Cost = c.target.Price.Charge(c.ran, c.last.Units)
 	}
-	return g.meter.Settle(context.WithoutCancel(ctx), &Settlement{Parties: c.parties, Hold: c.hold, Result: c.result, Trace: c.trace})
+	c.endTrace()
+	err := g.meter.Settle(context.WithoutCancel(ctx), &Settlement{Parties: c.parties, Hold: c.hold, Result: c.result, Trace: c.trace})
+	if err != nil && len(c.trace.Attempts) > 0 {
+		// "Try again" would be wrong: the skill has run.
+		return fault.New(fault.Unavailable, "%s ran, but the database went away before call %s could be recorded. "+
+			"Read that call before you repeat it; it is charged only if it shows as a success.", c.access.Skill, c.result.CallID).Because(err)
+	}
+	return err
 }

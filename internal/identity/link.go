@@ -25,12 +25,14 @@ const deadLink = "This link has been used, was withdrawn or has expired. Ask for
 
 // Link works once. Email, if set, is the only person it works for.
 type Link struct {
-	ID        int64
-	Purpose   LinkPurpose
-	Hash      []byte `json:"-"`
-	Email     string
-	TeamID    *int64
-	Role      string
+	ID      int64
+	Purpose LinkPurpose
+	Hash    []byte `json:"-"`
+	Email   string
+	TeamID  *int64
+	Role    string
+	// CreatedBy is zero for the server itself.
+	CreatedBy int64
 	CreatedAt time.Time
 	ExpiresAt time.Time
 }
@@ -61,6 +63,11 @@ func UseLink(tx db.Tx, purpose LinkPurpose, token string, now time.Time) (Link, 
 // DeleteLinks ends all links of one purpose for one address.
 func DeleteLinks(tx db.Tx, purpose LinkPurpose, email string) error {
 	return tx.Delete(&Link{}, "purpose = ? AND email = ?", purpose, email).Error
+}
+
+// DeleteLinksBy ends the links that a person made: for one team, or all of them if teamID is zero.
+func DeleteLinksBy(tx db.Tx, userID, teamID int64) error {
+	return tx.Delete(&Link{}, "created_by = ? AND (? = 0 OR team_id = ?)", userID, teamID, teamID).Error
 }
 
 // OpenInvitations lists a team's invitations that still work, newest first.

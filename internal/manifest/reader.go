@@ -122,6 +122,13 @@ func Nearest(word string, known []string) string {
 	return best
 }
 
+// Resembles reports whether a word could be a slip for a known one.
+func Resembles(word, known string) bool {
+	word, known = NameKey(word), NameKey(known)
+	allowed := max(2, len(known)/4)
+	return max(len(word)-len(known), len(known)-len(word)) <= allowed && editDistance(word, known) <= min(allowed, len(known)/2)
+}
+
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

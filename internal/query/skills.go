@@ -20,13 +20,14 @@ type CurrentSkill struct {
 	// Status is the current version's. It is "" once the skill is gone.
 	Status    catalog.Status
 	Curation  catalog.Curation
+	Disabled  bool
 	UpdatedAt time.Time
 }
 
 // SkillsChangedSince feeds a replica's copy of the catalogue. It has no reader, and so no scope:
 // what each reader may see is decided when the copy is searched.
 func SkillsChangedSince(tx db.Tx, revision int64, limit int) (skills []CurrentSkill, err error) {
-	err = tx.Raw(`SELECT s.id, s.revision, s.team_id, t.slug AS team, t.name AS team_name, v.manifest, v.status, s.curation, s.updated_at
+	err = tx.Raw(`SELECT s.id, s.revision, s.team_id, t.slug AS team, t.name AS team_name, v.manifest, v.status, s.curation, s.disabled, s.updated_at
 		FROM skills s JOIN teams t ON t.id = s.team_id LEFT JOIN skill_versions v ON v.id = s.current_version_id
 		WHERE s.revision > ? ORDER BY s.revision LIMIT ?`, revision, limit).Scan(&skills).Error
 	return skills, err

@@ -1,8 +1,11 @@
 package schema
 
 import (
+	"encoding/json"
 	"maps"
+	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -24,6 +27,7 @@ type defaults struct {
 
 // FillDefaults gives each missing property of v its default, in place, and reports whether it did.
 // It follows "$ref", "allOf", properties and items, and the one alternative that v's type allows.
+// On the way it respells 2.0 as 2 where an integer is wanted, since most languages would read a float.
 func (s *Schema) FillDefaults(v any) (changed bool) {
 	// If this is cut off, Validate still judges whatever was filled in.
 	_ = s.borrow(v, func(c *checker) { c.fill(c.root, v, &changed) })
@@ -58,6 +62,9 @@ func (c *checker) fill(s *jsonschema.Schema, v any, changed *bool) {
 	for _, p := range d.always {
 		c.budget.spend(1 + len(properties) + len(items))
 		for name, value := range properties {
+			if whole, ok := asInteger(p.schema.Properties[name], value); ok {
+				properties[name] = whole
+			}
 			c.fill(p.schema.Properties[name], value, changed)
 			others, _ := p.schemasFor(name)
 			for _, other := range others {
@@ -65,6 +72,9 @@ func (c *checker) fill(s *jsonschema.Schema, v any, changed *bool) {
 			}
 		}
 		for i, item := range items {
+			if whole, ok := asInteger(p.itemSchema(i), item); ok {
+				items[i] = whole
+			}
 			c.fill(p.itemSchema(i), item, changed)
 		}
 		c.fill(onlyAlternative(p.schema, typeOf(v)), v, changed)
@@ -74,6 +84,20 @@ func (c *checker) fill(s *jsonschema.Schema, v any, changed *bool) {
 			properties[name], *changed = c.clone(value), true
 		}
 	}
+}
+
+func asInteger(s *jsonschema.Schema, v any) (json.Number, bool) {
+	number, ok := v.(json.Number)
+	if !ok || !strings.ContainsAny(string(number), ".eE") || !slices.ContainsFunc(partOf(s).included(nil), func(p *part) bool {
+		return slices.Contains(p.schema.Types, "integer") && !slices.Contains(p.schema.Types, "number")
+	}) {
+		return "", false
+	}
+	exact, ok := new(big.Rat).SetString(string(number))
+	if !ok || !exact.IsInt() {
+		return "", false
+	}
+	return json.Number(exact.Num().String()), true
 }
 
 func (c *checker) defaultsOf(p *part) *defaults {

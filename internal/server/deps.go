@@ -14,7 +14,7 @@ import (
 )
 
 func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
-	deps = app.Deps{Clock: s.Clock, Log: s.Log, DataFolder: s.settings.Data, MaxBundleBytes: int64(s.settings.MaxBundleSize)}
+	deps = app.Deps{Clock: s.Clock, Log: s.Log, DataFolder: s.settings.Data, NestedSpendCap: s.settings.NestedSpendCap, MaxBundleBytes: int64(s.settings.MaxBundleSize)}
 	if deps.DB, err = s.openDatabase(ctx); err != nil {
 		return deps, err
 	}

@@ -23,7 +23,9 @@ import (
 
 const (
 	readHeaderTimeout = 10 * time.Second
-	idleTimeout       = 2 * time.Minute
+	// readTimeout is for a request's body. It does not bound the work that follows.
+	readTimeout = 2 * time.Minute
+	idleTimeout = 2 * time.Minute
 )
 
 // Options is what a server takes from its surroundings.
@@ -107,7 +109,7 @@ func (s *Server) start(ctx context.Context) error {
 
 func (s *Server) serve(listener net.Listener) {
 	httpServer := &http.Server{
-		Handler: web.New(s.App, s.settings, s.demoSignIns...), ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout,
+		Handler: web.New(s.App, s.settings, s.demoSignIns...), ReadHeaderTimeout: readHeaderTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

@@ -54,9 +54,9 @@ func OpenTo(tx db.Tx, skillID int64) (all []Subscription, err error) {
 
 // Move changes an open subscription's status.
 func (s *Subscription) Move(tx db.Tx, to Status, now time.Time) error {
-	if (to == Active || to == Declined) && s.Status != Pending {
+	if to == Active && s.Approved || to == Declined && s.Status != Pending {
 		return fault.New(fault.Conflict, "That request has already been approved.")
 	}
-	s.Status, s.UpdatedAt = to, now
-	return tx.Select("status", "updated_at").Updates(s).Error
+	s.Status, s.Approved, s.UpdatedAt = to, to == Active, now
+	return tx.Select("status", "approved", "updated_at").Updates(s).Error
 }

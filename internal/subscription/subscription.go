@@ -23,9 +23,6 @@ const (
 	Revoked   Status = "revoked"
 )
 
-// PriceNotice is how long an agreed price outlasts the release of a higher one.
-const PriceNotice = 30 * 24 * time.Hour
-
 // Subscription lets a team call one skill.
 type Subscription struct {
 	ID           int64
@@ -34,10 +31,14 @@ type Subscription struct {
 	VersionRange string
 	Status       Status
 	Reason       string
-	// Price is the one that the team agreed to.
-	Price     money.Price `gorm:"embedded;embeddedPrefix:price_"`
-	CreatedAt time.Time
-	UpdatedAt time.Time `gorm:"autoUpdateTime:false"`
+	// Approved is true once the skill's team has approved it, which sensitive versions need.
+	Approved bool
+	// Price is the most that the team pays. NextPrice takes its place at NextPriceFrom, if that is set.
+	Price         money.Price `gorm:"embedded;embeddedPrefix:price_"`
+	NextPrice     money.Price `gorm:"embedded;embeddedPrefix:next_price_"`
+	NextPriceFrom *time.Time
+	CreatedAt     time.Time
+	UpdatedAt     time.Time `gorm:"autoUpdateTime:false"`
 }
 
 // Open reports whether the subscription is active or may become so.
@@ -47,18 +48,6 @@ func (s Subscription) Open() bool { return s.Status == Active || s.Status == Pen
 func (s Subscription) Covers(version *semver.Version) bool {
 	versions, err := semver.NewConstraint(s.VersionRange)
 	return err == nil && versions.Check(version)
-}
-
-// PriceOf gives what the team pays for a version that lists one price and was released at that
-// time (nil if it has not been). A lower price applies at once, a higher one after the notice.
-func (s Subscription) PriceOf(listed money.Price, releasedAt *time.Time, now time.Time) money.Price {
-	if !listed.Exceeds(s.Price) {
-		return listed
-	}
-	if releasedAt == nil || now.Sub(*releasedAt) < PriceNotice || now.Sub(s.CreatedAt) < PriceNotice {
-		return s.Price
-	}
-	return listed
 }
 
 // ParseRange reads a range of versions such as "1.x", "~1.2" or ">=1.2.0 <2".

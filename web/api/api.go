@@ -36,6 +36,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountAgents()
 	a.mountPublishing()
 	a.mountVersions()
+	a.mountOperations()
 	a.mountHandover()
 	a.mountCuration()
 	a.mountSkills()
@@ -52,6 +53,8 @@ func humaConfig() huma.Config {
 	c.Info.Description = "Publish, find, subscribe to, call and bill AI-agent skills. Amounts are decimal strings in the installation's currency."
 	// No docs page, which loads scripts from elsewhere, and no links to schemas in replies.
 	c.DocsPath, c.SchemasPath, c.CreateHooks = "", "", nil
+	// A mistyped filter must not widen an export.
+	c.RejectUnknownQueryParameters = true
 	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"bearer": {Type: "http", Scheme: "bearer", Description: "A person's token or an agent's key."},
 	}

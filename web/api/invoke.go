@@ -49,7 +49,7 @@ func (a *API) invoke(c echo.Context, actor authz.Actor) error {
 	}
 	result, err := a.app.Invoking.Invoke(r.Context(), actor, in.Team, c.Param("name"), gateway.Request{
 		Version: in.Version, Input: in.Input, IdempotencyKey: r.Header.Get(headerIdempotencyKey),
-		Task: in.Task, EndUser: in.UserID, Purpose: in.Purpose, ConsentID: in.ConsentID,
+		Task: in.Task, EndUser: in.UserID, Purpose: in.Purpose, ConsentID: in.ConsentID, Traceparent: r.Header.Get("Traceparent"),
 	})
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (a *API) invoke(c echo.Context, actor authz.Actor) error {
 		p.Metadata = new(metadataOf(result))
 		return writeProblem(c, p)
 	}
-	return writeJSON(c, http.StatusOK, Result{Status: "success", Data: result.Data, Metadata: metadataOf(result)})
+	return writeJSON(c, http.StatusOK, Result{Status: statusOf(result), Data: result.Data, Metadata: metadataOf(result)})
 }
 
 func readInvoke(c echo.Context, limit int64) (in InvokeRequest, err error) {

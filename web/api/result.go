@@ -9,7 +9,7 @@ import (
 
 // Result is a skill's answer.
 type Result struct {
-	Status   string          `json:"status" enum:"success"`
+	Status   string          `json:"status" enum:"success,fallback"`
 	Data     json.RawMessage `json:"data"`
 	Metadata Metadata        `json:"metadata"`
 }
@@ -24,6 +24,7 @@ type Metadata struct {
 	Units      int64     `json:"units"`
 	Cost       string    `json:"cost"`
 	Cached     bool      `json:"cached"`
+	Truncated  bool      `json:"truncated,omitempty" doc:"The data was cut to the agent's size budget. A hint says where."`
 	Hints      []string  `json:"hints,omitempty" doc:"Advice for the model. They never change the data."`
 	Audit      CallAudit `json:"audit"`
 }
@@ -36,10 +37,20 @@ type CallAudit struct {
 	Timestamp    time.Time `json:"timestamp"`
 }
 
+func statusOf(r *gateway.Result) string {
+	switch {
+	case r.Err != nil:
+		return "error"
+	case r.Outcome == gateway.FellBack:
+		return "fallback"
+	}
+	return "success"
+}
+
 func metadataOf(r *gateway.Result) Metadata {
 	return Metadata{
 		CallID: r.CallID.String(), TraceID: r.TraceID, Skill: r.Skill, Version: r.Version,
-		DurationMS: float64(r.Duration.Microseconds()) / 1000, Units: r.Units, Cost: r.Cost.String(), Hints: r.Hints,
+		DurationMS: float64(r.Duration.Microseconds()) / 1000, Units: r.Units, Cost: r.Cost.String(), Cached: r.Outcome == gateway.Cached, Truncated: r.Cut, Hints: r.Hints,
 		Audit: CallAudit{CallerID: r.CallerID, InvokedBy: r.InvokedBy, AuthorizedBy: r.AuthorizedBy, Timestamp: r.StartedAt.UTC()},
 	}
 }

@@ -24,6 +24,7 @@ type Skill struct {
 	Tags        []string       `json:"tags" nullable:"false"`
 	Kind        manifest.Kind  `json:"kind"`
 	Status      catalog.Status `json:"status" enum:"active,deprecated,archived,draft,in_review,rejected"`
+	Disabled    bool           `json:"disabled"`
 	Rating      *float64       `json:"rating" doc:"The mean of its reviews; null if it has none."`
 	Price       string         `json:"price" doc:"For one unit."`
 	Unit        string         `json:"unit"`
@@ -54,6 +55,7 @@ type Version struct {
 	Rollout   catalog.Rollout `json:"rollout" enum:"waiting,canary,released,withdrawn"`
 	Percent   int             `json:"percent" doc:"Its share of its major's calls."`
 	Price     string          `json:"price"`
+	Disabled  bool            `json:"disabled"`
 	RetiresAt *time.Time      `json:"retires_at,omitempty" doc:"When a deprecated version stops answering."`
 	Successor string          `json:"successor,omitempty"`
 	Digest    string          `json:"digest"`
@@ -100,7 +102,7 @@ func (a *API) getSkill(ctx context.Context, actor authz.Actor, in *getSkillInput
 func skillOf(c marketplace.Card) Skill {
 	return Skill{
 		Name: c.Name, Title: c.Title, Version: c.Version, Description: c.Description, Team: c.Team, Category: c.Category,
-		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Status: c.Status, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
+		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Status: c.Status, Disabled: c.Disabled, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
 		Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
 	}
 }
@@ -115,7 +117,7 @@ func unitOf(price money.Price) string {
 func versionsOf(listing *catalog.Listing) []Version {
 	return each(listing.Versions, func(v *catalog.Version) Version {
 		return Version{
-			Version: v.Version, Status: catalog.StatusOf(listing.Curation, v.Status), RetiresAt: v.RetiresAt, Successor: v.Successor, Rollout: v.Rollout, Percent: listing.Share(v),
+			Version: v.Version, Status: catalog.StatusOf(listing.Curation, v.Status), Disabled: v.Disabled, RetiresAt: v.RetiresAt, Successor: v.Successor, Rollout: v.Rollout, Percent: listing.Share(v),
 			Price: v.Manifest.Price.Each.String(), Digest: v.BundleDigest, CreatedAt: v.CreatedAt,
 		}
 	})

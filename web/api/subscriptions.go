@@ -13,15 +13,17 @@ import (
 
 // Subscription lets a team call a skill.
 type Subscription struct {
-	ID        string              `json:"id"`
-	Team      string              `json:"team,omitempty"`
-	Skill     string              `json:"skill"`
-	Range     string              `json:"range"`
-	Status    subscription.Status `json:"status" enum:"active,pending,declined,cancelled,revoked"`
-	Reason    string              `json:"reason,omitempty"`
-	Price     string              `json:"price" doc:"What the team agreed to pay for one unit."`
-	Unit      string              `json:"unit"`
-	CreatedAt time.Time           `json:"created_at"`
+	ID            string              `json:"id"`
+	Team          string              `json:"team,omitempty"`
+	Skill         string              `json:"skill"`
+	Range         string              `json:"range"`
+	Status        subscription.Status `json:"status" enum:"active,pending,declined,cancelled,revoked"`
+	Reason        string              `json:"reason,omitempty"`
+	Price         string              `json:"price" doc:"The most that the team pays for one unit."`
+	Unit          string              `json:"unit"`
+	NextPrice     string              `json:"next_price,omitempty" doc:"A higher price of which the team has had notice."`
+	NextPriceFrom *time.Time          `json:"next_price_from,omitempty"`
+	CreatedAt     time.Time           `json:"created_at"`
 }
 
 func (a *API) mountSubscriptions() {
@@ -56,12 +58,13 @@ func (a *API) cancelSubscription(ctx context.Context, actor authz.Actor, in *tea
 	return a.app.Marketplace.Cancel(ctx, actor, in.Team, in.number())
 }
 
-type listSubscribersInput struct {
+// skillList is the input of a list that belongs to a skill.
+type skillList struct {
 	SkillPath
 	Paged
 }
 
-func (a *API) listSubscribers(ctx context.Context, actor authz.Actor, in *listSubscribersInput) (List[Subscription], error) {
+func (a *API) listSubscribers(ctx context.Context, actor authz.Actor, in *skillList) (List[Subscription], error) {
 	page, err := a.app.Marketplace.Subscribers(ctx, actor, in.Name, in.page())
 	return listOf(page, subscriptionOf), err
 }
@@ -78,8 +81,12 @@ func (a *API) decideSubscription(ctx context.Context, actor authz.Actor, in *dec
 }
 
 func subscriptionOf(s query.Subscription) Subscription {
-	return Subscription{
+	out := Subscription{
 		ID: id(s.ID), Team: s.Team, Skill: s.Skill, Range: s.VersionRange, Status: s.Status, Reason: s.Reason,
 		Price: s.Price.Each.String(), Unit: unitOf(s.Price), CreatedAt: s.CreatedAt,
 	}
+	if s.NextPriceFrom != nil {
+		out.NextPrice, out.NextPriceFrom = s.NextPrice.Each.String(), s.NextPriceFrom
+	}
+	return out
 }

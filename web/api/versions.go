@@ -14,6 +14,7 @@ import (
 type Releases struct {
 	Name     string    `json:"name"`
 	Version  string    `json:"version" doc:"The current version."`
+	Disabled bool      `json:"disabled"`
 	Versions []Version `json:"versions" nullable:"false"`
 }
 
@@ -121,5 +122,5 @@ func releasesOf(listing *catalog.Listing, err error) (Releases, error) {
 	if err != nil {
 		return Releases{}, err
 	}
-	return Releases{Name: listing.Name, Version: listing.Current().Version, Versions: versionsOf(listing)}, nil
+	return Releases{Name: listing.Name, Version: listing.Current().Version, Disabled: listing.Disabled, Versions: versionsOf(listing)}, nil
 }

@@ -4,6 +4,10 @@ package request
 import (
 	"net"
 	"net/http"
+	"net/netip"
+	"slices"
+
+	"github.com/labstack/echo/v4"
 )
 
 // Address is the network address that a request came from.
@@ -13,6 +17,27 @@ func Address(r *http.Request) string {
 		return r.RemoteAddr
 	}
 	return host
+}
+
+// BehindProxies makes Address the client's, for requests that came through these proxies.
+func BehindProxies(proxies []netip.Prefix) echo.MiddlewareFunc {
+	options := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, p := range proxies {
+		options = append(options, echo.TrustIPRange(&net.IPNet{IP: p.Masked().Addr().AsSlice(), Mask: net.CIDRMask(p.Bits(), p.Addr().BitLen())}))
+	}
+	client := echo.ExtractIPFromXFFHeader(options...)
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			c.Request().RemoteAddr = net.JoinHostPort(client(c.Request()), "0")
+			return next(c)
+		}
+	}
+}
+
+// Forwarded reports whether a request shows signs of a proxy. nginx by default adds no header, but speaks HTTP/1.0.
+func Forwarded(r *http.Request) bool {
+	return !r.ProtoAtLeast(1, 1) || slices.ContainsFunc([]string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip"},
+		func(name string) bool { return r.Header.Get(name) != "" })
 }
 
 // BaseURL is the start of links to this server: publicURL if it is set, else what the request used.

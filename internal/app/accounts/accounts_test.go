@@ -116,7 +116,14 @@ func TestAnInvitationWorksOnceAndTakesOverNoAccount(t *testing.T) {
 	_, err = f.Invitation(ctx, named)
 	require.True(t, fault.Is(err, fault.NotFound), err)
 
+	_, wayBack, err := f.teams.Invite(ctx, owner, "ops", "", authz.Owner)
+	require.NoError(t, err)
 	require.ErrorContains(t, f.teams.RemoveMember(ctx, owner, "ops", owner.Email), "last owner")
+	_, err = f.teams.SetMember(ctx, f.admin, "ops", f.admin.Email, authz.Owner)
+	require.NoError(t, err)
+	require.NoError(t, f.teams.RemoveMember(ctx, f.admin, "ops", owner.Email))
+	_, err = f.Invitation(ctx, wayBack)
+	require.True(t, fault.Is(err, fault.NotFound), "a removed owner's invitations end")
 	_, err = f.SetRole(ctx, f.admin, f.admin.Email, "")
 	require.ErrorContains(t, err, "last administrator")
 }

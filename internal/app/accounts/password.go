@@ -103,5 +103,5 @@ func newPasswordLink(ch *core.Change, user identity.User) (string, error) {
 	if err := identity.DeleteLinks(ch.Tx, identity.ChoosePassword, user.Email); err != nil {
 		return "", err
 	}
-	return identity.CreateLink(ch.Tx, &identity.Link{Purpose: identity.ChoosePassword, Email: user.Email, CreatedAt: ch.Now})
+	return identity.CreateLink(ch.Tx, &identity.Link{Purpose: identity.ChoosePassword, Email: user.Email, CreatedBy: ch.Actor.UserID, CreatedAt: ch.Now})
 }

@@ -78,6 +78,12 @@ func changeRole(ch *core.Change, user identity.User, role string) error {
 	if user.Role == role {
 		return nil
 	}
+	// Or a former administrator could use a link that they made earlier to get back in.
+	if user.Role == authz.Admin {
+		if err := identity.DeleteLinksBy(ch.Tx, user.ID, 0); err != nil {
+			return err
+		}
+	}
 	if err := identity.SetRole(ch.Tx, user.ID, role); err != nil {
 		return err
 	}

@@ -25,11 +25,10 @@ type terms struct {
 // Admit checks the permission and the subscription for a call, without making it.
 func (s *Service) Admit(ctx context.Context, actor authz.Actor, team, skill string) (*gateway.Access, error) {
 	listing, err := s.listings.Get(skill, func() (*catalog.Listing, error) { return catalog.Find(s.DB.Read(ctx), skill) })
-	if err != nil {
+	if fault.Is(err, fault.NotFound) || err == nil && !s.MaySee(actor, listing) {
+		return nil, s.config.NotFound(ctx, actor, skill)
+	} else if err != nil {
 		return nil, err
-	}
-	if !s.MaySee(actor, listing) {
-		return nil, catalog.NotFound(skill)
 	}
 	teamID, err := s.payingTeam(ctx, actor, team, listing)
 	if err != nil {
@@ -50,7 +49,8 @@ func (s *Service) Admit(ctx context.Context, actor authz.Actor, team, skill stri
 	}
 	return &gateway.Access{
 		Parties: gateway.Parties{TeamID: teamID, AgentID: actor.AgentID, UserID: actor.UserID, SkillID: listing.ID, ProviderTeamID: listing.TeamID},
-		Skill:   listing.Name, CallerID: actor.ID(), CallerName: actor.Name, Rule: rule, Choose: choice.choose,
+		Skill:   listing.Name, CallerID: actor.ID(), CallerName: actor.Name, Rule: rule, Route: choice,
+		Budget: gateway.Budget{Chars: actor.MaxResultChars, Items: actor.MaxResultItems}, Terminations: listing.Terminations,
 	}, nil
 }
 
@@ -60,7 +60,7 @@ func (s *Service) payingTeam(ctx context.Context, actor authz.Actor, named strin
 		team, err := s.TeamFor(ctx, actor, authz.Call, named)
 		return team.ID, err
 	}
-	if actor.AgentID != 0 {
+	if actor.Program() {
 		return actor.Teams[0].TeamID, nil
 	}
 	if _, own := actor.SeatIn(listing.TeamID); own {

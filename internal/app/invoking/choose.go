@@ -5,18 +5,17 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"skillyard/internal/authz"
-	"skillyard/internal/bundle"
 	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
 	"skillyard/internal/subscription"
 )
 
-// chooser picks the version and the price of one caller's call.
+// chooser is the gateway.Route of one caller to one skill.
 type chooser struct {
 	service *Service
 	listing *catalog.Listing
@@ -26,15 +25,25 @@ type chooser struct {
 	terms *terms
 }
 
-func (c *chooser) choose(requested string) (target gateway.Target, err error) {
+type filter = func(*catalog.Version) bool
+
+func anyVersion(*catalog.Version) bool { return true }
+
+// Environment implements gateway.Route.
+func (c *chooser) Environment(ctx context.Context, m *manifest.Manifest) (*gateway.Environment, error) {
+	return c.service.config.Environment(ctx, c.listing, m)
+}
+
+// Choose implements gateway.Route.
+func (c *chooser) Choose(requested string) (target gateway.Target, err error) {
 	now := c.service.Clock.Now()
-	version, err := c.version(requested, now)
+	version, reason, err := c.version(requested, now)
 	if err != nil {
 		return target, err
 	}
-	target.Version = version.Version
+	target.Version, target.Reason = version.Version, reason
 	if c.terms != nil {
-		target.Price = c.terms.PriceOf(version.Manifest.Price, version.ReleasedAt, now)
+		target.Price = c.terms.PriceOf(version.Manifest.Price, now)
 	}
 	if version.Status == catalog.Deprecated {
 		target.Hints = []string{fmt.Sprintf("%s %s is deprecated and stops on %s.%s", c.listing.Name, version.Version,
@@ -44,33 +53,79 @@ func (c *chooser) choose(requested string) (target gateway.Target, err error) {
 	return target, err
 }
 
-func (c *chooser) version(requested string, now time.Time) (*catalog.Version, error) {
+// version narrows the versions by the subscription and the caller's role, and then by the request
+// or, if that names none, by the owner's version_policy. The reason is "" for the usual choice.
+func (c *chooser) version(requested string, now time.Time) (version *catalog.Version, reason string, err error) {
 	if requested == string(catalog.Draft) || len(c.listing.Versions) == 0 {
-		if c.terms != nil || c.listing.Draft == nil {
-			return nil, fault.New(fault.NotFound, "Your team has no draft of %s.", c.listing.Name)
-		}
-		if requested != string(catalog.Draft) {
-			return nil, fault.New(fault.NotFound, `%s has no published version. Send "version": "draft" to call its draft.`, c.listing.Name)
-		}
-		return c.listing.Draft, nil
+		version, err = c.draft(requested)
+		return version, "The caller asked for the draft.", err
 	}
-	asked := func(*catalog.Version) bool { return true }
-	if requested != "" {
-		versions, err := subscription.ParseRange("version", requested)
-		if err != nil {
-			return nil, err
+	if c.listing.Disabled {
+		return nil, "", c.disabled(c.listing.Name)
+	}
+	open := func(v *catalog.Version) bool {
+		return c.covers(v) && c.cleared(v) && c.hasRole(v) && v.Usable(now) && !v.Disabled
+	}
+	// The policy is that of the version that this caller would get if all were open to it.
+	var policy manifest.VersionPolicy
+	usual := c.listing.Choose(c.covers, catalog.NoCanary)
+	if usual != nil {
+		policy = usual.Manifest.VersionPolicy
+	}
+	asked, reason, err := narrow(requested, policy, usual)
+	if err != nil {
+		return nil, "", err
+	}
+	if version = c.listing.Choose(func(v *catalog.Version) bool { return asked(v) && open(v) }, rand.IntN(100)); version == nil {
+		refusal := c.whyNone(requested, asked, now)
+		if version = c.listing.Version(policy.Fallback); version == nil || !open(version) || refusal.Code == fault.NotSubscribed {
+			return nil, "", refusal
 		}
-		asked = func(v *catalog.Version) bool { return versions.Check(v.Number()) }
+		return version, "It is the fallback of the version_policy. " + refusal.Message, nil
 	}
-	fits := func(v *catalog.Version) bool { return asked(v) && c.covers(v) && c.hasRole(v) && !v.Retired(now) }
-	if version := c.listing.Choose(fits, rand.IntN(100)); version != nil {
-		return version, nil
+	switch {
+	case reason != "" || version == usual:
+	case version.Rollout == catalog.Canary:
+		reason = fmt.Sprintf("It is the canary, which takes %d%% of calls.", version.CanaryPercent)
+	default:
+		reason = "It is the highest version open to this caller. " + c.whyNone("", func(v *catalog.Version) bool { return v == usual }, now).Message
 	}
-	return nil, c.whyNone(requested, asked, now)
+	return version, reason, nil
+}
+
+func narrow(requested string, policy manifest.VersionPolicy, usual *catalog.Version) (asked filter, reason string, err error) {
+	switch {
+	case requested != "":
+		reason = "The caller asked for " + requested + "."
+	case policy.Range != "":
+		requested, reason = policy.Range, "The version_policy keeps callers to "+policy.Range+"."
+	case policy.Strategy == manifest.Exact:
+		requested, reason = usual.Version, "The version_policy is exact, so no other version stands in."
+	default:
+		return anyVersion, "", nil
+	}
+	versions, err := subscription.ParseRange("version", requested)
+	return func(v *catalog.Version) bool { return versions.Check(v.Number()) }, reason, err
+}
+
+// draft works while the skill is disabled, so that its team can try a fix.
+func (c *chooser) draft(requested string) (*catalog.Version, error) {
+	if c.terms != nil || c.listing.Draft == nil {
+		return nil, fault.New(fault.NotFound, "Your team has no draft of %s.", c.listing.Name)
+	}
+	if requested != string(catalog.Draft) {
+		return nil, fault.New(fault.NotFound, `%s has no published version. Send "version": "draft" to call its draft.`, c.listing.Name)
+	}
+	return c.listing.Draft, nil
 }
 
 func (c *chooser) covers(v *catalog.Version) bool {
 	return c.terms == nil || c.terms.versions.Check(v.Number())
+}
+
+// cleared keeps a subscription that began on open data from a later version with sensitive data.
+func (c *chooser) cleared(v *catalog.Version) bool {
+	return c.terms == nil || c.terms.Approved || !v.Manifest.Security.Classification.Sensitive()
 }
 
 func (c *chooser) hasRole(v *catalog.Version) bool {
@@ -80,50 +135,4 @@ func (c *chooser) hasRole(v *catalog.Version) bool {
 	}
 	seat, _ := c.actor.SeatIn(c.teamID)
 	return slices.Contains(allowed, seat.Role) || slices.Contains(allowed, c.actor.Role)
-}
-
-// whyNone names the first of the conditions that left no version.
-func (c *chooser) whyNone(requested string, asked func(*catalog.Version) bool, now time.Time) error {
-	name, versions := c.listing.Name, c.listing.Versions
-	covered := func(v *catalog.Version) bool { return asked(v) && c.covers(v) }
-	if i := slices.IndexFunc(versions, func(v *catalog.Version) bool { return covered(v) && v.Usable(now) }); i >= 0 {
-		return fault.New(fault.Forbidden, "%s %s is only for callers with one of these roles: %s.", name, versions[i].Version,
-			strings.Join(versions[i].Manifest.Security.AllowedRoles, ", "))
-	}
-	if i := slices.IndexFunc(versions, covered); i >= 0 {
-		return fault.New(fault.VersionRetired, "%s %s is retired.%s", name, versions[i].Version, c.successorOf(versions[i], now))
-	}
-	if slices.ContainsFunc(versions, asked) {
-		return fault.New(fault.NotSubscribed, "Your team's subscription covers %s %s, not %s.", name, c.terms.VersionRange, requested)
-	}
-	return fault.New(fault.NotFound, "%s has no version %s. Its current version is %s.", name, requested, c.listing.Current().Version)
-}
-
-func (c *chooser) successorOf(v *catalog.Version, now time.Time) string {
-	if successor := c.listing.SuccessorOf(v, now); successor != "" {
-		return " Its successor is " + successor + "."
-	}
-	return " It has no successor."
-}
-
-// content tells one upload of a draft from the next.
-type content struct {
-	versionID int64
-	digest    string
-}
-
-// Runnable makes a version ready to run.
-func (s *Service) Runnable(v *catalog.Version) (*gateway.Runnable, error) {
-	key := content{v.ID, v.BundleDigest}
-	if ready, ok := s.runnables.GetIfPresent(key); ok {
-		return ready, nil
-	}
-	ready, err := gateway.Prepare(v.ID, gateway.Program{
-		Manifest: v.Manifest, Digest: v.BundleDigest,
-		Files: func(ctx context.Context) (bundle.Files, error) { return catalog.Files(s.DB.Read(ctx), v.BundleDigest) },
-	})
-	if err == nil {
-		s.runnables.Set(key, ready)
-	}
-	return ready, err
 }

@@ -11,6 +11,8 @@ import (
 	"skillyard/internal/catalog"
 	"skillyard/internal/db"
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
+	"skillyard/internal/money"
 )
 
 const (
@@ -18,10 +20,24 @@ const (
 	cachedSubscriptions = 50_000
 )
 
+// Config is what calls need from the rest of the server.
+type Config struct {
+	Meter   gateway.Meter
+	Runners map[manifest.Kind]gateway.Runner
+	// Environment gives what a skill's team has set for one of its versions.
+	Environment func(context.Context, *catalog.Listing, *manifest.Manifest) (*gateway.Environment, error)
+	// NotFound is the error for a name that the actor cannot see.
+	NotFound func(ctx context.Context, actor authz.Actor, name string) error
+	// NestedSpendCap bounds what a skill spends in a day on calls that it makes for one team.
+	NestedSpendCap money.Amount
+}
+
 // Service holds the use case. Once warm, it reaches the gateway without a query.
 type Service struct {
 	*core.Core
+	config        Config
 	gateway       *gateway.Gateway
+	tabs          *otter.Cache[teamAndSkill, *tab]
 	listings      *db.Cache[string, *catalog.Listing]
 	subscriptions *db.Cache[teamAndSkill, *terms]
 	// runnables outlive changes, since versions never change.
@@ -29,13 +45,16 @@ type Service struct {
 }
 
 // New returns the use case.
-func New(c *core.Core, g *gateway.Gateway) *Service {
-	return &Service{
-		Core: c, gateway: g,
+func New(c *core.Core, config Config) *Service {
+	s := &Service{
+		Core: c, config: config,
+		tabs:          otter.Must(&otter.Options[teamAndSkill, *tab]{MaximumSize: cachedSubscriptions}),
 		listings:      db.NewCache[string, *catalog.Listing](c.DB, cachedSkills),
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
 		runnables:     otter.Must(&otter.Options[content, *gateway.Runnable]{MaximumSize: cachedSkills}),
 	}
+	s.gateway = gateway.New(config.Meter, config.Runners, c.Clock, s.breakerMoved)
+	return s
 }
 
 // Invoke calls a skill. team names who pays, and is needed only if several of a person's teams could.

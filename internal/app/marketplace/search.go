@@ -29,6 +29,7 @@ type Card struct {
 	Tags        []string
 	Kind        manifest.Kind
 	Status      catalog.Status
+	Disabled    bool
 	Price       money.Price
 	TeamID      int64
 	Team        string
@@ -36,6 +37,8 @@ type Card struct {
 	Subscribers int
 	UpdatedAt   time.Time
 }
+
+func (c *Card) visible(unlisted authz.Scope) bool { return c.Status.Listed() || unlisted.Has(c.TeamID) }
 
 // Search is a question to the catalogue. Every field may be empty. Team is a slug.
 type Search struct {
@@ -94,7 +97,7 @@ func (s *Service) Search(ctx context.Context, actor authz.Actor, q Search, page 
 
 // matches leaves out unlisted skills, but for those of the teams in the scope unlisted.
 func (s *Service) matches(ctx context.Context, q Search, unlisted authz.Scope) (matches []*Card, err error) {
-	keeps := func(card *Card) bool { return (card.Status.Listed() || unlisted.Has(card.TeamID)) && q.keeps(card) }
+	keeps := func(card *Card) bool { return card.visible(unlisted) && q.keeps(card) }
 	words, err := text.Optional("q", q.Words, maxSearchWords)
 	if err != nil {
 		return nil, err

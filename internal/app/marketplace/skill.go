@@ -6,6 +6,7 @@ import (
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
+	"skillyard/internal/fault"
 	"skillyard/internal/identity"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
@@ -32,7 +33,7 @@ type Skill struct {
 
 // Card is the shown version in brief.
 func (s Skill) Card() Card {
-	card := cardOf(query.CurrentSkill{ID: s.ID, TeamID: s.TeamID, Team: s.Team.Slug, TeamName: s.Team.Name, Manifest: s.Shown.Manifest, Status: s.Shown.Status, Curation: s.Curation, UpdatedAt: s.UpdatedAt})
+	card := cardOf(query.CurrentSkill{ID: s.ID, TeamID: s.TeamID, Team: s.Team.Slug, TeamName: s.Team.Name, Manifest: s.Shown.Manifest, Status: s.Shown.Status, Curation: s.Curation, Disabled: s.Disabled, UpdatedAt: s.UpdatedAt})
 	card.Subscribers = s.Subscribers
 	return *card
 }
@@ -43,7 +44,9 @@ func (s *Service) Skill(ctx context.Context, actor authz.Actor, name, version st
 		return skill, err
 	}
 	tx := s.DB.Read(ctx)
-	if skill.Listing, err = s.FindSkill(tx, actor, name); err != nil {
+	if skill.Listing, err = s.FindSkill(tx, actor, name); fault.Is(err, fault.NotFound) {
+		return skill, s.NotFound(ctx, actor, name)
+	} else if err != nil {
 		return skill, err
 	}
 	if skill.Shown, err = core.VersionOf(skill.Listing, version); err != nil {
@@ -77,7 +80,7 @@ func (s *Service) Skill(ctx context.Context, actor authz.Actor, name, version st
 		own.TeamIDs = append(own.TeamIDs, seat.TeamID)
 	}
 	filter := query.SubscriptionFilter{SkillID: skill.ID, Statuses: []subscription.Status{subscription.Active, subscription.Pending}}
-	open, err := query.SubscriptionsOf(tx, own, filter, paging.Request{Limit: paging.MaxLimit})
+	open, err := query.SubscriptionsOf(tx, own, filter, paging.Request{Limit: paging.MaxLimit}, s.Clock.Now())
 	skill.Subscriptions = open.Items
 	return skill, err
 }

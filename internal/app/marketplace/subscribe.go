@@ -25,6 +25,10 @@ func (s *Service) Subscribe(ctx context.Context, actor authz.Actor, slug string,
 		return sub, err
 	}
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
+		// So that no release can slip in between reading the price and being among those who are told of the next.
+		if err := catalog.Lock(ch.Tx); err != nil {
+			return err
+		}
 		listing, err := s.FindSkill(ch.Tx, actor, request.Skill)
 		if err != nil {
 			return err
@@ -74,6 +78,9 @@ func offer(listing *catalog.Listing, request Request, now time.Time) (sub subscr
 		return sub, fault.Field("range", "No usable version of %s is in the range %s. The current one is %s.", listing.Name, sub.VersionRange, listing.Current().Version)
 	}
 	sub.Price = version.Manifest.Price
+	if canary := listing.Choose(covered, 0).Manifest.Price; canary.Exceeds(sub.Price) {
+		sub.NextPrice, sub.NextPriceFrom = canary, new(now.Add(subscription.PriceNotice))
+	}
 	// Any version in the range can be called by name, so the most sensitive one decides.
 	if listing.Choose(func(v *catalog.Version) bool { return covered(v) && v.Manifest.Security.Classification.Sensitive() }, catalog.NoCanary) != nil {
 		sub.Status = subscription.Pending

@@ -24,7 +24,7 @@ func (s *Service) SubscriptionsOf(ctx context.Context, actor authz.Actor, slug s
 	if err != nil {
 		return Subscriptions{}, err
 	}
-	return query.SubscriptionsOf(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadTeam), query.SubscriptionFilter{TeamID: team.ID, Statuses: statuses}, page)
+	return query.SubscriptionsOf(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadTeam), query.SubscriptionFilter{TeamID: team.ID, Statuses: statuses}, page, s.Clock.Now())
 }
 
 // Subscribers lists who subscribes to a skill, for the team that owns it. With no statuses, it lists all.
@@ -36,13 +36,13 @@ func (s *Service) Subscribers(ctx context.Context, actor authz.Actor, skill stri
 	if err := s.Authorize(actor, authz.ReadTeam, authz.Team(listing.TeamID)); err != nil {
 		return Subscriptions{}, err
 	}
-	return query.SubscriptionsTo(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadTeam), query.SubscriptionFilter{SkillID: listing.ID, Statuses: statuses}, page)
+	return query.SubscriptionsTo(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadTeam), query.SubscriptionFilter{SkillID: listing.ID, Statuses: statuses}, page, s.Clock.Now())
 }
 
 // RequestsToDecide lists the pending subscriptions that the actor may approve.
 func (s *Service) RequestsToDecide(ctx context.Context, actor authz.Actor, page paging.Request) (Subscriptions, error) {
 	filter := query.SubscriptionFilter{Statuses: []subscription.Status{subscription.Pending}}
-	return query.SubscriptionsTo(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ManageSubscribers), filter, page)
+	return query.SubscriptionsTo(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ManageSubscribers), filter, page, s.Clock.Now())
 }
 
 // Cancel ends one of a team's subscriptions, or withdraws its request.

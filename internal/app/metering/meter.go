@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"skillyard/internal/calls"
 	"skillyard/internal/clock"
@@ -49,7 +50,12 @@ func (m *Meter) Hold(ctx context.Context, hold *gateway.Hold) error {
 // Settle implements gateway.Meter. It goes ahead even if the caller has hung up.
 func (m *Meter) Settle(_ context.Context, settlement *gateway.Settlement) error {
 	s := newSettling(settlement, m.keys)
-	if err := m.writer.do(s); err != nil {
+	err := m.writer.do(s)
+	// Work has been done and money is held, so it is worth outlasting a restart of the database.
+	for giveUp := time.Now().Add(settlePatience); settlement.Hold != nil && db.IsUnreachable(err) && time.Now().Before(giveUp); {
+		err = m.writer.do(s)
+	}
+	if err != nil {
 		return err
 	}
 	settlement.Result.Cost = s.charged
@@ -78,3 +84,6 @@ func (m *Meter) Sweep(ctx context.Context) error {
 func (m *Meter) DeleteExpired(ctx context.Context) error {
 	return calls.DeleteExpired(m.db.Read(ctx), m.clock.Now())
 }
+
+// settlePatience is well inside the minute by which a hold outlasts its call.
+const settlePatience = 10 * time.Second

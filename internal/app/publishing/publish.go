@@ -106,7 +106,9 @@ func addVersion(ch *core.Change, submission catalog.Submission) (*catalog.Listin
 	case listing.Curation == catalog.InReview:
 		err = ch.NotifyRole(authz.Curator, notify.Message{Kind: event.Action, Title: event.Target + " waits for a review.", Link: "/admin/reviews"})
 	case version.ReleasedAt != nil:
-		err = announce(ch, listing, version)
+		if err = announce(ch, listing, version); err == nil {
+			err = reprice(ch, listing)
+		}
 	}
 	return listing, version, err
 }

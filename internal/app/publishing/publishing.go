@@ -18,6 +18,8 @@ type Config struct {
 	MaxBundleBytes int64
 	Gate           *gate.Gate
 	Marketplace    *marketplace.Service
+	// EndTerminatedRuns makes this replica act on a termination at once.
+	EndTerminatedRuns func(context.Context) error
 	// Runnable makes a published version ready to run.
 	Runnable func(*catalog.Version) (*gateway.Runnable, error)
 }
@@ -40,7 +42,10 @@ func (s *Service) changeSkill(ctx context.Context, actor authz.Actor, action aut
 		if listing, err = s.SkillFor(ch.Tx, actor, action, name); err != nil {
 			return err
 		}
-		return fn(ch, listing)
+		if err := fn(ch, listing); err != nil {
+			return err
+		}
+		return reprice(ch, listing)
 	})
 	return listing, err
 }

@@ -2,8 +2,6 @@ package publishing
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
@@ -49,14 +47,9 @@ func (s *Service) RollBack(ctx context.Context, actor authz.Actor, name string) 
 	})
 }
 
-// announce tells subscribers of a release. For a higher price, it is their notice.
 func announce(ch *core.Change, listing *catalog.Listing, version *catalog.Version) error {
-	return tellSubscribers(ch, listing, "skill.release", func(sub subscription.Subscription) string {
-		title := fmt.Sprintf("%s %s is released.", listing.Name, version.Version)
-		if price := version.Manifest.Price; sub.Covers(version.Number()) && price.Exceeds(sub.Price) {
-			title += fmt.Sprintf(" Its price rises to %s per %s on %s.", price.Each, price.Noun(), ch.Now.Add(subscription.PriceNotice).UTC().Format(time.DateOnly))
-		}
-		return title
+	return tellSubscribers(ch, listing, "skill.release", func(subscription.Subscription) string {
+		return listing.Name + " " + version.Version + " is released."
 	})
 }
 

@@ -25,7 +25,7 @@ func (s *Service) Invite(ctx context.Context, actor authz.Actor, slug, email, ro
 		}
 	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
-		link = identity.Link{Purpose: identity.Invitation, Email: email, TeamID: &team.ID, Role: role, CreatedAt: ch.Now}
+		link = identity.Link{Purpose: identity.Invitation, Email: email, TeamID: &team.ID, Role: role, CreatedBy: actor.UserID, CreatedAt: ch.Now}
 		if token, err = identity.CreateLink(ch.Tx, &link); err != nil {
 			return err
 		}

@@ -87,6 +87,12 @@ func seatToChange(ch *core.Change, team identity.Team, email, newRole string) (u
 	if newRole != authz.Owner && slices.Equal(owners, []int64{user.ID}) {
 		return user, "", fault.New(fault.Conflict, "%s is this team's last owner. Make another owner first.", user.Email).At("role")
 	}
+	// Or a former owner could use an invitation that they made earlier to get back in.
+	if newRole != authz.Owner && slices.Contains(owners, user.ID) {
+		if err := identity.DeleteLinksBy(ch.Tx, user.ID, team.ID); err != nil {
+			return user, "", err
+		}
+	}
 	role, err = identity.RoleInTeam(ch.Tx, team.ID, user.ID)
 	return user, role, err
 }

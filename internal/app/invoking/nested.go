@@ -1,0 +1,92 @@
+package invoking
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"skillyard/internal/app/core"
+	"skillyard/internal/authz"
+	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
+	"skillyard/internal/money"
+	"skillyard/internal/notify"
+)
+
+// tab is what one skill has spent in a day, on this replica, on calls made for one calling team.
+type tab struct {
+	mu      sync.Mutex
+	day     time.Time
+	spent   money.Amount
+	alerted bool
+}
+
+// CallAsOwner implements gateway.Caller. Trouble with the owning team's budget or subscription is
+// not the first caller's business: they get UNAVAILABLE, and the owner is told.
+func (c *chooser) CallAsOwner(ctx context.Context, skill string, request gateway.Request) (*gateway.Result, error) {
+	s, owner := c.service, c.listing
+	tab, _ := s.tabs.ComputeIfAbsent(teamAndSkill{request.Parent.TeamID, owner.ID}, func() (*tab, bool) { return &tab{}, false })
+	result, err := c.callOnTab(ctx, tab, skill, request)
+	cause := err
+	if err == nil && result.Err != nil {
+		cause = result.Err
+	}
+	if !fault.Is(cause, fault.BudgetExceeded) && !fault.Is(cause, fault.NotSubscribed) && !fault.Is(cause, fault.Forbidden) && !fault.Is(cause, fault.NotFound) {
+		return result, err
+	}
+	if tab.firstAlert() {
+		s.record(ctx, "a refused call between skills", func(ch *core.Change) error {
+			title := fmt.Sprintf("%s could not call %s. %s", owner.Name, skill, fault.From(cause).Message)
+			return ch.NotifyTeam(owner.TeamID, authz.Release, notify.Message{Kind: "call.nested_refused", Title: title, Link: "/skills/" + owner.Name})
+		})
+	}
+	return nil, fault.New(fault.Unavailable, "%s cannot call a skill that it needs. Its team has been told.", owner.Name)
+}
+
+func (c *chooser) callOnTab(ctx context.Context, tab *tab, skill string, request gateway.Request) (*gateway.Result, error) {
+	s, owner := c.service, c.listing
+	tab.turnTo(s.Clock.Now())
+	access, err := s.Admit(ctx, authz.Skill(owner.Name, owner.TeamID), "", skill)
+	if err != nil {
+		return nil, err
+	}
+	access.Rule += "; for " + owner.Name
+	// A version that cannot be chosen is the pipeline's to refuse and record.
+	target, _ := access.Choose(request.Version)
+	reserved := target.Price.Ceiling()
+	if !tab.add(reserved, s.config.NestedSpendCap) {
+		return nil, fault.New(fault.BudgetExceeded, "It has reached the day's cap of %s for calls made for one team. An operator can raise --nested-spend-cap.", s.config.NestedSpendCap)
+	}
+	result, err := s.gateway.Call(ctx, access, request)
+	if err == nil {
+		tab.add(result.Cost-reserved, money.Max)
+	}
+	return result, err
+}
+
+func (t *tab) turnTo(now time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if day := now.UTC().Truncate(24 * time.Hour); !day.Equal(t.day) {
+		t.day, t.spent, t.alerted = day, 0, false
+	}
+}
+
+func (t *tab) add(amount, limit money.Amount) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if amount > 0 && t.spent+amount > limit {
+		return false
+	}
+	t.spent += amount
+	return true
+}
+
+func (t *tab) firstAlert() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	first := !t.alerted
+	t.alerted = true
+	return first
+}

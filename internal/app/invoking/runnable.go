@@ -1,0 +1,31 @@
+package invoking
+
+import (
+	"context"
+
+	"skillyard/internal/bundle"
+	"skillyard/internal/catalog"
+	"skillyard/internal/gateway"
+)
+
+// content tells one upload of a draft from the next.
+type content struct {
+	versionID int64
+	digest    string
+}
+
+// Runnable makes a version ready to run.
+func (s *Service) Runnable(v *catalog.Version) (*gateway.Runnable, error) {
+	key := content{v.ID, v.BundleDigest}
+	if ready, ok := s.runnables.GetIfPresent(key); ok {
+		return ready, nil
+	}
+	ready, err := gateway.Prepare(v.ID, gateway.Program{
+		Manifest: v.Manifest, Digest: v.BundleDigest,
+		Files: func(ctx context.Context) (bundle.Files, error) { return catalog.Files(s.DB.Read(ctx), v.BundleDigest) },
+	})
+	if err == nil {
+		s.runnables.Set(key, ready)
+	}
+	return ready, err
+}

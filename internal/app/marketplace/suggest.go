@@ -1,0 +1,34 @@
+package marketplace
+
+import (
+	"context"
+	"strings"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/catalog"
+	"skillyard/internal/manifest"
+)
+
+// NotFound is the error for an unknown name, with the visible skill that was most likely meant.
+func (s *Service) NotFound(ctx context.Context, actor authz.Actor, name string) error {
+	refusal := catalog.NotFound(name)
+	unlisted := s.Policy.Scope(actor, authz.ReadUnlisted)
+	var alike []string
+	// A suggestion is a courtesy: without one, the answer is still right.
+	_ = s.shelf.read(ctx, func(cards map[int64]*Card) {
+		for _, card := range cards {
+			if card.visible(unlisted) && manifest.Resembles(name, card.Name) {
+				alike = append(alike, card.Name)
+			}
+		}
+	})
+	if len(alike) == 0 && manifest.ValidName(strings.ReplaceAll(name, " ", "_")) {
+		if matches, _ := s.matches(ctx, Search{Words: name}, unlisted); len(matches) > 0 {
+			alike = []string{matches[0].Name}
+		}
+	}
+	if len(alike) > 0 {
+		refusal.Message += " Did you mean " + manifest.Nearest(name, alike) + "?"
+	}
+	return refusal
+}

@@ -1,0 +1,43 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+)
+
+const lowConfidence = 0.6
+
+// advise fits a result to the model that will read it.
+func (g *Gateway) advise(ctx context.Context, c *call, next handler) error {
+	input := c.Input
+	if err := next(ctx, c); err != nil || c.Parent != nil {
+		return err
+	}
+	// The meter may still be reading the result that it was given.
+	result := *c.result
+	result.Hints, c.result = slices.Clip(result.Hints), &result
+
+	if score, ok := confidenceOf(result.Data); ok && score < lowConfidence {
+		c.hint("The skill's confidence_score is only %g. Check this result another way, or tell the user that it is uncertain.", score)
+	}
+	if repeats := g.countRepeats(c, input); repeats >= repeatsBeforeHint {
+		c.hint("You have called %s %d times in a row with nearly the same input. Use what you have, change the input, or try another skill.", c.access.Skill, repeats)
+	}
+	if data, cuts := c.access.Budget.fit(result.Data); cuts != "" {
+		result.Data, result.Native, result.Cut = data, nil, true
+		c.hint("The result was cut to fit this agent's size budget: %s. Ask for less to see the rest.", cuts)
+	}
+	return nil
+}
+
+func confidenceOf(data json.RawMessage) (float64, bool) {
+	var fields struct {
+		Score *float64 `json:"confidence_score"`
+	}
+	if !bytes.Contains(data, []byte(`"confidence_score"`)) || json.Unmarshal(data, &fields) != nil || fields.Score == nil {
+		return 0, false
+	}
+	return *fields.Score, true
+}

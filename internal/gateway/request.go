@@ -1,0 +1,100 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"skillyard/internal/manifest"
+	"skillyard/internal/money"
+	"skillyard/internal/text"
+)
+
+// Request is what a caller asks for. Every field may be empty.
+type Request struct {
+	// Version is an exact version or a range.
+	Version        string
+	Input          json.RawMessage
+	IdempotencyKey string
+	Task           string
+	EndUser        string
+	Purpose        string
+	ConsentID      string
+	// Traceparent is the caller's W3C header. One that is not valid is ignored, as the standard says.
+	Traceparent string
+	// Transport is how the call came: "mcp", "portal", or empty for REST.
+	Transport string
+	// Parent is set on a call that another call makes.
+	Parent *Parent
+}
+
+// Parent is the call on whose behalf a skill calls another.
+type Parent struct {
+	CallID string
+	// TeamID is the team that the first call came from.
+	TeamID int64
+	// Limit is the most time that the child may take.
+	Limit time.Duration
+}
+
+// Access is a caller's right to call one skill, as the layer that authorises found it.
+type Access struct {
+	Parties
+	Skill      string
+	CallerID   string
+	CallerName string
+	// Rule is what allowed the call.
+	Rule   string
+	Budget Budget
+	// Terminations counts the times that the skill's running calls have been ended.
+	Terminations int
+	Route
+}
+
+// Route is what the pipeline asks of the catalogue in the course of a call.
+type Route interface {
+	// Choose picks the version for one call, or says why there is none.
+	Choose(requested string) (Target, error)
+	// Environment gives what the skill's team has set for a version, or names what is missing.
+	Environment(ctx context.Context, m *manifest.Manifest) (*Environment, error)
+	Caller
+}
+
+// Caller makes a call for a skill, as the team that owns it, which pays.
+type Caller interface {
+	CallAsOwner(ctx context.Context, skill string, request Request) (*Result, error)
+}
+
+// Target is the version that a call goes to, and its price for this caller.
+type Target struct {
+	*Runnable
+	// Version is the version's number, or "draft".
+	Version string
+	// Reason is why it was chosen, or empty for UsualVersion.
+	Reason string
+	Price  money.Price
+	// Hints are for whoever reads the result, such as that the version is deprecated.
+	Hints []string
+}
+
+func (r *Request) clean() (err error) {
+	for _, field := range [...]struct {
+		name  string
+		value *string
+		limit int
+	}{
+		{"version", &r.Version, 100}, {"idempotency_key", &r.IdempotencyKey, 255}, {"task", &r.Task, 4000},
+		{"user_id", &r.EndUser, 255}, {"purpose", &r.Purpose, 1000}, {"consent_id", &r.ConsentID, 255},
+	} {
+		if *field.value == "" {
+			continue
+		}
+		if *field.value, err = text.Optional(field.name, *field.value, field.limit); err != nil {
+			return err
+		}
+	}
+	if len(r.Input) == 0 || string(r.Input) == "null" {
+		r.Input = json.RawMessage("{}")
+	}
+	return nil
+}
