@@ -35,6 +35,8 @@ require (
 
 require golang.org/x/oauth2 v0.38.0 // indirect
 
+require go.opentelemetry.io/proto/slim/otlp v1.11.1 // indirect
+
 require (
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/hashicorp/errwrap v1.1.0 // indirect
@@ -47,6 +49,7 @@ require (
 	github.com/willabides/kongplete v0.4.0 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	golang.org/x/term v0.49.0 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
 )
 
 require (

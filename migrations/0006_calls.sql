@@ -19,10 +19,12 @@ CREATE TABLE calls (
     -- Null when it is the id's hex digits.
     trace_id         text,
     error            jsonb,
-    trace            jsonb
+    -- JSON, kept as text so that writing it parses nothing.
+    trace            text
 );
 CREATE INDEX ON calls (team_id, id);
 CREATE INDEX ON calls (skill_id, id);
+CREATE INDEX ON calls (trace_id) WHERE trace_id IS NOT NULL;
 
 CREATE TABLE idempotency_keys (
     team_id     bigint NOT NULL,

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"net/http"
 	"strconv"
+	"strings"
 
 	"skillyard/internal/app/history"
 	"skillyard/internal/authz"
@@ -10,9 +12,17 @@ import (
 )
 
 func showCalls(v *visit) (err error) {
+	sought := strings.TrimSpace(v.QueryParam("id"))
+	if sought != "" {
+		if call, err := v.app.History.Get(v.ctx, v.actor, sought); err == nil {
+			return v.Redirect(http.StatusSeeOther, "/calls/"+call.ID.String())
+		} else if !fault.Is(err, fault.NotFound) {
+			return err
+		}
+	}
 	filter := history.Filter{
 		Team: v.QueryParam("team"), ProviderTeam: v.QueryParam("provider"), Skill: v.QueryParam("skill"),
-		Outcome: v.QueryParam("outcome"), Month: v.QueryParam("month"), Day: v.QueryParam("day"),
+		Outcome: v.QueryParam("outcome"), Month: v.QueryParam("month"), Day: v.QueryParam("day"), TraceID: v.QueryParam("trace_id"),
 	}
 	if agent := v.QueryParam("agent"); agent != "" {
 		if filter.AgentID, err = strconv.ParseInt(agent, 10, 64); err != nil {
@@ -27,7 +37,7 @@ func showCalls(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	return v.page("Calls", views.Calls(views.CallsPage{Calls: calls.Items, Filter: filter, Teams: teams, Pages: v.pages(calls.Next)}))
+	return v.page("Calls", views.Calls(views.CallsPage{Calls: calls.Items, Filter: filter, NotFound: sought, Teams: teams, Pages: v.pages(calls.Next)}))
 }
 
 func showCall(v *visit) error {

@@ -23,6 +23,7 @@ import (
 	"skillyard/internal/money"
 	"skillyard/internal/runner"
 	"skillyard/internal/sandbox"
+	"skillyard/internal/telemetry"
 	"skillyard/internal/vault"
 )
 
@@ -39,6 +40,8 @@ type Deps struct {
 	Runners        *runner.Set
 	MaxBundleBytes int64
 	NestedSpendCap money.Amount
+	// Spans is nil unless traces are exported.
+	Spans *telemetry.Exporter
 }
 
 // App is every use case, by area.
@@ -76,7 +79,7 @@ func New(deps Deps) (*App, error) {
 		History:     history.New(c, deps.ResultKeys),
 	}
 	a.Invoking = invoking.New(c, invoking.Config{
-		Meter: meter, Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
+		Meter: deps.Spans.Wrap(meter), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	a.Tools = tools.New(c, a.Invoking, a.Marketplace)
 	a.Publishing = publishing.New(c, publishing.Config{

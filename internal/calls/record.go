@@ -24,7 +24,7 @@ type Parties struct {
 	ProviderTeamID int64
 }
 
-// Record is what is remembered of a call. It holds neither input nor output.
+// Record is what is remembered of a call. Of its input and output it holds at most a preview.
 type Record struct {
 	ID uuid.UUID
 	Parties
@@ -86,7 +86,7 @@ func QueueRecords(batch *pgx.Batch, records []Record) {
 			NULLIF(unnest($5::bigint[]), 0), NULLIF(unnest($6::bigint[]), 0), unnest($7::bigint[]),
 			NULLIF(unnest($8::bigint[]), 0), unnest($9::bigint[]), unnest($10::bigint[]), unnest($11::bigint[]),
 			unnest($12::boolean[]), unnest($13::text[]), unnest($14::text[]), NULLIF(unnest($15::text[]), ''),
-			unnest($16::jsonb[]), unnest($17::jsonb[])
+			unnest($16::jsonb[]), unnest($17::text[])
 		ON CONFLICT (id) DO NOTHING`,
 		db.Column(records, func(r *Record) pgtype.UUID { return db.UUID(r.ID) }),
 		db.Column(records, func(r *Record) time.Time { return r.StartedAt }),

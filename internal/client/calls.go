@@ -20,12 +20,12 @@ type Invocation struct {
 
 // Result is how a call ended. Only a past call has a Trace.
 type Result struct {
-	Status   string                     `json:"status"`
-	Data     json.RawMessage            `json:"data"`
-	Code     string                     `json:"error_code"`
-	Message  string                     `json:"error_message"`
-	Metadata Metadata                   `json:"metadata"`
-	Trace    map[string]json.RawMessage `json:"trace"`
+	Status   string          `json:"status"`
+	Data     json.RawMessage `json:"data"`
+	Code     string          `json:"error_code"`
+	Message  string          `json:"error_message"`
+	Metadata Metadata        `json:"metadata"`
+	Trace    Trace           `json:"trace"`
 }
 
 // Metadata says which call this was and what it cost.

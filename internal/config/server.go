@@ -43,6 +43,9 @@ type Server struct {
 	MaxBundleSize Size          `default:"50MiB" help:"Largest upload of a skill."`
 	StopTimeout   time.Duration `default:"60s" help:"How long a stop waits for running calls."`
 
+	OTLPEndpoint string   `name:"otlp-endpoint" placeholder:"URL" help:"OTLP/HTTP collector that gets each call's spans."`
+	OTLPHeaders  []string `name:"otlp-headers" placeholder:"NAME=VALUE" help:"Headers for the collector, such as its key."`
+
 	LogFormat string `default:"text" enum:"text,json" help:"Form of the log on standard error: text or json."`
 	LogLevel  string `default:"info" enum:"debug,info,warn,error" help:"Least level that is logged. At debug, every request is."`
 }

@@ -6,6 +6,7 @@ import (
 
 	"skillyard/internal/app/billing"
 	"skillyard/internal/authz"
+	"skillyard/internal/gateway"
 	"skillyard/internal/ledger"
 	"skillyard/internal/money"
 )
@@ -47,7 +48,7 @@ func grantBudgets(s *story) {
 func (s *story) spentThrough(team string, month ledger.Month) (total money.Amount) {
 	end := s.settings.Start(month.Add(1).First())
 	for _, c := range s.calls {
-		if c.agent.team == team && offerings[c.skill].team != team && c.err == nil && c.startedAt.Before(end) {
+		if c.agent.team == team && offerings[c.skill].team != team && c.outcome == gateway.Succeeded && c.startedAt.Before(end) {
 			_, cost := s.skills[c.skill].Manifest.Price.Charge(c.duration, &c.units)
 			total += cost
 		}

@@ -47,8 +47,9 @@ func TestTheDemo(t *testing.T) {
 	require.Greater(t, week(6), 2*week(1))
 	require.Greater(t, r.count("calls WHERE extract(isodow FROM started_at) = 2"), 2*r.count("calls WHERE extract(isodow FROM started_at) = 7"))
 	require.Positive(t, r.count("calls WHERE started_at > ?", now.Add(-time.Hour)))
-	require.Zero(t, r.count("calls WHERE started_at > ? OR trace->>'purpose' IS DISTINCT FROM ?", now, purpose))
-	require.Equal(t, 5, r.count("(SELECT DISTINCT outcome FROM calls) AS outcomes"))
+	require.Zero(t, r.count("calls WHERE started_at > ? OR trace::jsonb->>'purpose' IS DISTINCT FROM ?", now, purpose))
+	require.Equal(t, 7, r.count("(SELECT DISTINCT outcome FROM calls) AS outcomes"))
+	require.Positive(t, r.count("calls WHERE jsonb_array_length(trace::jsonb->'tries') = 2"))
 	require.Zero(t, r.count("ledger_entries JOIN calls ON calls.id = call_id WHERE day <> (started_at AT TIME ZONE 'UTC')::date"))
 	require.Positive(t, r.count("notifications JOIN users ON users.id = user_id WHERE email = ?", ownerEmail))
 	tight, err := r.Billing.Balance(ctx, authz.System(), tightTeam)
@@ -91,7 +92,9 @@ func TestTheDemo(t *testing.T) {
 	require.NoError(t, d.call(ctx, writer, "check_experiment"))
 
 	t.Log("the trickle makes marked calls, and stops when told")
-	marked := func() int { return r.count("calls WHERE outcome = 'succeeded' AND trace->>'purpose' = ?", purpose) }
+	marked := func() int {
+		return r.count("calls WHERE outcome = 'succeeded' AND trace::jsonb->>'purpose' = ?", purpose)
+	}
 	before := marked()
 	running, stop := context.WithCancel(ctx)
 	starts.Go(func() error { d.Trickle(running); return nil })

@@ -26,12 +26,13 @@ type usage struct {
 	next     int
 	recorded map[uuid.UUID]bool
 	actors   map[*agent]authz.Actor
+	samples  map[string][]sample
 }
 
 func newUsage(ctx context.Context, s *story) (*usage, error) {
 	var ids []uuid.UUID
 	err := s.app.DB.Read(ctx).Raw("SELECT id FROM calls").Scan(&ids).Error
-	u := &usage{story: s, recorded: map[uuid.UUID]bool{}, actors: map[*agent]authz.Actor{}}
+	u := &usage{story: s, recorded: map[uuid.UUID]bool{}, actors: map[*agent]authz.Actor{}, samples: map[string][]sample{}}
 	for _, id := range ids {
 		u.recorded[id] = true
 	}
@@ -100,7 +101,7 @@ func (u *usage) settlement(ctx context.Context, c plannedCall) (_ *gateway.Settl
 	if err != nil {
 		return nil, err
 	}
-	s := &gateway.Settlement{Parties: access.Parties, Trace: gateway.Trace{Purpose: purpose}, Result: &gateway.Result{
+	s := &gateway.Settlement{Parties: access.Parties, Result: &gateway.Result{
 		CallID: c.id, TraceID: hex.EncodeToString(c.id[:]), Skill: c.skill, Version: target.Manifest.Version,
 		Outcome: c.outcome, Err: c.err, StartedAt: c.startedAt, Duration: c.duration, AuthorizedBy: access.Rule,
 	}}
@@ -108,8 +109,9 @@ func (u *usage) settlement(ctx context.Context, c plannedCall) (_ *gateway.Settl
 	if c.outcome == gateway.Succeeded {
 		s.Result.Units, s.Result.Cost = target.Price.Charge(c.duration, &c.units)
 	}
-	if ceiling := target.Price.Ceiling(); ceiling > 0 && c.outcome != gateway.Rejected {
+	if ceiling := target.Price.Ceiling(); ceiling > 0 && c.outcome != gateway.Rejected && c.outcome != gateway.Cached {
 		s.Hold = &gateway.Hold{CallID: c.id, Parties: s.Parties, Amount: ceiling, StartedAt: c.startedAt, Deadline: u.clock.Now()}
 	}
+	s.Trace = u.trace(c, s.Hold != nil)
 	return s, nil
 }

@@ -23,6 +23,8 @@ type plannedCall struct {
 	units     int64
 	outcome   gateway.Outcome
 	err       *fault.Error
+	// retried is true for a success at the second attempt.
+	retried bool
 }
 
 // officeHours is the percentage of a day's calls in each hour, for agents that serve people.
@@ -33,6 +35,9 @@ var slowSpell = struct {
 	skill             string
 	firstDay, lastDay int
 }{"find_duplicates", 22, 24}
+
+// oftenCached is the skill that is asked the same things again and again.
+const oftenCached = "retrieve_knowledge"
 
 // planCalls returns the story's calls in order of time.
 func (s *story) planCalls() (calls []plannedCall) {
@@ -90,14 +95,21 @@ func (s *story) planCall(random *rand.Rand, a *agent, skill string, day int, at 
 	switch draw := random.Float64(); {
 	case draw > 1-timeouts:
 		c.duration = s.skills[skill].Manifest.Limits.Timeout()
-		c.outcome, c.err = gateway.Unknown, fault.New(fault.Timeout, "The skill did not answer in time (made up for the demo).")
+		c.outcome, c.err = gateway.Unknown, timedOut()
+		if draw > 1-timeouts/4 {
+			c.outcome, c.err = gateway.FellBack, nil
+		}
 	case draw < 0.003:
-		c.outcome, c.err = gateway.Failed, fault.New(fault.SkillFailed, "The skill crashed (made up for the demo).")
+		c.outcome, c.err = gateway.Failed, crashed()
 	case draw < 0.013:
-		c.duration = 0
+		c.duration = checks
 		c.outcome, c.err = gateway.Rejected, fault.New(fault.InvalidInput, "The input does not fit the schema (made up for the demo).")
 	case draw < 0.033 && offer.code != "":
 		c.outcome, c.err = gateway.Refused, &fault.Error{Code: offer.code, Message: offer.message, FromSkill: true}
+	case draw < 0.045:
+		c.retried, c.duration = true, 2*c.duration+backOff
+	case draw < 0.2 && skill == oftenCached:
+		c.outcome, c.duration = gateway.Cached, 2*checks
 	}
 	return c
 }

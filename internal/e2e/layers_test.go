@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"views"},
 	{"internal/app"},
 	{"internal/gate"},
-	{"internal/runner", "internal/query"},
+	{"internal/runner", "internal/query", "internal/telemetry"},
 	{"internal/gateway"},
 	domains,
 	{

@@ -49,6 +49,9 @@ type CallScope struct {
 
 // CallFilter narrows a list of calls. A zero field does not.
 type CallFilter struct {
+	ID, Except uuid.UUID
+	// TraceID is 32 hex digits, in lower case.
+	TraceID        string
 	TeamID         int64
 	ProviderTeamID int64
 	AgentID        int64
@@ -58,8 +61,8 @@ type CallFilter struct {
 	From, Until time.Time
 }
 
-func readableCalls(tx db.Tx, scope CallScope) *gorm.DB {
-	q := tx.Table("calls c").Select(`c.id, coalesce(c.trace_id, replace(c.id::text, '-', '')) AS trace_id, c.started_at,
+func namedCalls(tx db.Tx) *gorm.DB {
+	return tx.Table("calls c").Select(`c.id, coalesce(c.trace_id, replace(c.id::text, '-', '')) AS trace_id, c.started_at,
 			c.duration_us * 1000 AS duration, c.outcome, c.error AS err, c.units, c.cost, s.name AS skill, v.version,
 			c.team_id, t.slug AS team, c.provider_team_id, p.slug AS provider_team, c.agent_id, coalesce(a.name, u.name) AS caller,
 			coalesce('agent:' || c.agent_id, 'user:' || u.email, 'system') AS caller_id, c.authorized_by, c.trace`).
@@ -69,6 +72,9 @@ func readableCalls(tx db.Tx, scope CallScope) *gorm.DB {
 			LEFT JOIN teams p ON p.id = c.provider_team_id
 			LEFT JOIN agents a ON a.id = c.agent_id
 			LEFT JOIN users u ON u.id = c.user_id`)
+}
+
+func (scope CallScope) narrow(q *gorm.DB) *gorm.DB {
 	switch teams := scope.Teams.TeamIDs; {
 	case scope.Teams.All:
 		return q
@@ -82,15 +88,17 @@ func readableCalls(tx db.Tx, scope CallScope) *gorm.DB {
 // skillsOf lets the index on skill_id find the calls to some teams.
 const skillsOf = "c.skill_id = ANY(ARRAY(SELECT id FROM skills WHERE team_id IN ?))"
 
-// CallByID finds a call in scope.
-func CallByID(tx db.Tx, scope CallScope, id uuid.UUID) (call Call, err error) {
-	err = readableCalls(tx, scope).Where("c.id = ?", id).Take(&call).Error
-	return call, err
+// ReadableCallIDs returns those of the ids whose calls are in scope.
+func ReadableCallIDs(tx db.Tx, scope CallScope, ids []uuid.UUID) (readable []string, err error) {
+	if len(ids) > 0 {
+		err = scope.narrow(tx.Table("calls c")).Where("c.id IN ?", ids).Pluck("c.id::text", &readable).Error
+	}
+	return readable, err
 }
 
 // Calls lists calls, newest first.
 func Calls(tx db.Tx, scope CallScope, filter CallFilter, page paging.Request) (paging.Page[Call], error) {
-	q := filter.narrow(readableCalls(tx, scope))
+	q := filter.narrow(scope.narrow(namedCalls(tx)))
 	if page.Cursor != "" {
 		before, err := uuid.Parse(page.Cursor)
 		if err != nil {
@@ -104,6 +112,17 @@ func Calls(tx db.Tx, scope CallScope, filter CallFilter, page paging.Request) (p
 }
 
 func (f CallFilter) narrow(q *gorm.DB) *gorm.DB {
+	if f.ID != uuid.Nil {
+		q = q.Where("c.id = ?", f.ID)
+	}
+	if f.Except != uuid.Nil {
+		q = q.Where("c.id <> ?", f.Except)
+	}
+	if f.TraceID != "" {
+		// A call that came with no trace id stores none: its own id is its trace's.
+		own, _ := uuid.Parse(f.TraceID)
+		q = q.Where("c.id = ANY(ARRAY(SELECT id FROM calls WHERE trace_id = ?) || ?::uuid)", f.TraceID, own)
+	}
 	if f.TeamID != 0 {
 		q = q.Where("c.team_id = ?", f.TeamID)
 	}

@@ -10,11 +10,16 @@ import (
 	"skillyard/internal/gateway"
 	"skillyard/internal/runner"
 	"skillyard/internal/runner/python"
+	"skillyard/internal/telemetry"
 	"skillyard/migrations"
 )
 
 func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
 	deps = app.Deps{Clock: s.Clock, Log: s.Log, DataFolder: s.settings.Data, NestedSpendCap: s.settings.NestedSpendCap, MaxBundleBytes: int64(s.settings.MaxBundleSize)}
+	if deps.Spans, err = telemetry.New(s.settings.OTLPEndpoint, s.settings.OTLPHeaders, s.Log); err != nil {
+		return deps, err
+	}
+	s.onStop(deps.Spans.Close)
 	if deps.DB, err = s.openDatabase(ctx); err != nil {
 		return deps, err
 	}

@@ -13,7 +13,7 @@ import (
 
 // Call is a past call, in the shape in which it was answered.
 type Call struct {
-	Status   string          `json:"status" enum:"success,error"`
+	Status   string          `json:"status" enum:"success,fallback,error"`
 	Data     json.RawMessage `json:"data,omitempty" doc:"For the calling team, for 24 hours after a keyed call. Never in a list."`
 	Code     fault.Code      `json:"error_code,omitempty"`
 	Message  string          `json:"error_message,omitempty"`
@@ -22,23 +22,10 @@ type Call struct {
 	Trace    CallTrace       `json:"trace"`
 }
 
-// CallTrace is what was recorded beyond the result.
-type CallTrace struct {
-	Outcome      string `json:"outcome" doc:"succeeded, rejected, refused, not_sent, failed or unknown."`
-	Team         string `json:"team"`
-	ProviderTeam string `json:"provider_team"`
-	Caller       string `json:"caller" doc:"The name of the agent or person."`
-	Task         string `json:"task,omitempty"`
-	UserID       string `json:"user_id,omitempty"`
-	Purpose      string `json:"purpose,omitempty"`
-	ConsentID    string `json:"consent_id,omitempty"`
-	Log          string `json:"log,omitempty" doc:"What a failing skill printed, for its own team only."`
-}
-
 func (a *API) mountCalls() {
 	const tag = "Calls"
 	route(a, op{"list-calls", http.MethodGet, "/calls", 0, tag, "List ended calls, newest first"}, a.listCalls)
-	route(a, op{"get-call", http.MethodGet, "/calls/{id}", 0, tag, "Read one call"}, a.getCall)
+	route(a, op{"get-call", http.MethodGet, "/calls/{id}", 0, tag, "Read one call, by its id or its trace's"}, a.getCall)
 }
 
 type listCallsInput struct {
@@ -48,6 +35,7 @@ type listCallsInput struct {
 	Skill        string `query:"skill"`
 	Agent        int64  `query:"agent" minimum:"1" doc:"An agent's id."`
 	Outcome      string `query:"outcome"`
+	TraceID      string `query:"trace_id" doc:"32 hex digits, or a whole traceparent."`
 	Month        string `query:"month" example:"2026-12" doc:"When the call began, in the billing zone."`
 	Day          string `query:"day" example:"2026-12-31"`
 }
@@ -55,6 +43,7 @@ type listCallsInput struct {
 func (a *API) listCalls(ctx context.Context, actor authz.Actor, in *listCallsInput) (List[Call], error) {
 	page, err := a.app.History.List(ctx, actor, history.Filter{
 		Team: in.Team, ProviderTeam: in.ProviderTeam, Skill: in.Skill, AgentID: in.Agent, Outcome: in.Outcome, Month: in.Month, Day: in.Day,
+		TraceID: in.TraceID,
 	}, in.page())
 	return listOf(page, func(call query.Call) Call { return callOf(history.Call{Call: call}) }), err
 }
@@ -65,13 +54,11 @@ func (a *API) getCall(ctx context.Context, actor authz.Actor, in *IDPath) (Call,
 }
 
 func callOf(c history.Call) Call {
-	call := Call{Status: "success", Data: c.Data, Metadata: metadataOf(c.Result()), Trace: CallTrace{
-		Outcome: string(c.Outcome), Team: c.Team, ProviderTeam: c.ProviderTeam, Caller: c.Caller,
-		Task: c.Trace.Task, UserID: c.Trace.EndUser, Purpose: c.Trace.Purpose, ConsentID: c.Trace.ConsentID, Log: c.Trace.Log,
-	}}
+	result := c.Result()
+	call := Call{Status: statusOf(result), Data: c.Data, Metadata: metadataOf(result), Trace: callTraceOf(c)}
 	if c.Err != nil {
 		p := problemOf(c.Err)
-		call.Status, call.Code, call.Message, call.Details = p.Status, p.Code, p.Message, p.Details
+		call.Code, call.Message, call.Details = p.Code, p.Message, p.Details
 	}
 	return call
 }

@@ -38,7 +38,7 @@ func TestEachReaderSeesTheirOwnPartOfACall(t *testing.T) {
 	}{
 		"the agent":     {agent, true, true, true, false},
 		"its team":      {s.Member("buyer", "member"), true, true, true, false},
-		"the maker":     {s.Member("maker", "member"), true, false, false, true},
+		"the maker":     {s.Member("maker", "member"), true, false, true, true},
 		"finance":       {s.Person("finance@example.com", "finance"), true, false, true, false},
 		"an auditor":    {s.Person("auditor@example.com", "auditor"), true, false, true, false},
 		"a curator":     {Client: s.Person("curator@example.com", "curator")},

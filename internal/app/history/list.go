@@ -17,7 +17,7 @@ import (
 
 // Outcomes are the values that Filter.Outcome takes.
 var Outcomes = []string{
-	string(gateway.Succeeded), string(gateway.Rejected), string(gateway.Refused),
+	string(gateway.Succeeded), string(gateway.Cached), string(gateway.FellBack), string(gateway.Rejected), string(gateway.Refused),
 	string(gateway.NotSent), string(gateway.Failed), string(gateway.Unknown),
 }
 
@@ -28,6 +28,7 @@ type Filter struct {
 	Skill              string
 	AgentID            int64
 	Outcome            string
+	TraceID            string
 	// Month (2026-12) or Day (2026-12-31) is when the call began, in the billing zone.
 	Month, Day string
 }
@@ -39,17 +40,20 @@ func (s *Service) List(ctx context.Context, actor authz.Actor, filter Filter, pa
 	if err != nil {
 		return list, err
 	}
-	list, err = query.Calls(tx, s.scope(actor), narrowed, page)
-	for i := range list.Items {
-		s.redact(actor, &list.Items[i])
+	if list, err = query.Calls(tx, s.scope(actor), narrowed, page); err != nil {
+		return list, err
 	}
-	return list, err
+	return list, s.redact(tx, actor, list.Items)
 }
 
 func (f Filter) resolve(tx db.Tx) (q query.CallFilter, err error) {
 	q = query.CallFilter{AgentID: f.AgentID, Skill: strings.TrimSpace(f.Skill), Outcome: gateway.Outcome(f.Outcome)}
 	if f.Outcome != "" && !slices.Contains(Outcomes, f.Outcome) {
 		return q, fault.Field("outcome", "The outcome must be one of: %s.", strings.Join(Outcomes, ", "))
+	}
+	var valid bool
+	if q.TraceID, valid = parseTraceID(f.TraceID); !valid && f.TraceID != "" {
+		return q, fault.Field("trace_id", "A trace id is 32 hex digits.")
 	}
 	if q.TeamID, err = teamID(tx, f.Team); err != nil {
 		return q, err

@@ -138,6 +138,6 @@ func TestTextThatPostgreSQLRefusesIsStillRecorded(t *testing.T) {
 	s.Result.TraceID, s.Result.AuthorizedBy = bad, bad
 	s.Result.Err = fault.Refusal(bad, bad).At(bad)
 	require.NoError(t, f.Settle(t.Context(), s))
-	require.Equal(t, 1, f.number(`SELECT count(*) FROM calls WHERE trace->>'log' = ?`, "a\uFFFD\uFFFD"))
+	require.Equal(t, 1, f.number(`SELECT count(*) FROM calls WHERE trace::jsonb->>'log' = ?`, "a\uFFFD\uFFFD"))
 	f.requireSpent(0)
 }

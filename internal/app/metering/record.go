@@ -1,8 +1,9 @@
 package metering
 
 import (
+	"bytes"
 	"encoding/json"
-	"reflect"
+	"slices"
 
 	"skillyard/internal/calls"
 	"skillyard/internal/fault"
@@ -10,12 +11,13 @@ import (
 	"skillyard/internal/text"
 )
 
-// What a record keeps of free text, in characters, and of an error's details.
+// What a record keeps of free text, in characters, and of lists.
 const (
 	maxLabel   = 255
 	maxText    = 4000
 	maxLog     = 16 << 10
 	maxDetails = 20
+	maxSteps   = 100
 )
 
 // newRecord makes any settlement storable, since a call that ran must be accounted for.
@@ -24,7 +26,7 @@ func newRecord(s *gateway.Settlement) calls.Record {
 	record := calls.Record{
 		ID: result.CallID, Parties: calls.Parties(s.Parties), StartedAt: result.StartedAt, Duration: result.Duration,
 		Outcome: string(result.Outcome), Units: result.Units, AuthorizedBy: text.Clip(result.AuthorizedBy, maxLabel),
-		Error: errorJSON(result.Err), Trace: traceJSON(s.Trace),
+		Error: errorJSON(result.Err), Trace: traceJSON(&s.Trace),
 	}
 	if result.Outcome == gateway.Succeeded {
 		record.Cost = result.Cost
@@ -49,14 +51,43 @@ func errorJSON(f *fault.Error) []byte {
 	return encoded
 }
 
-func traceJSON(t gateway.Trace) []byte {
-	if reflect.ValueOf(t).IsZero() {
-		return nil
+// traceJSON takes one pass over the usual trace. JSON is valid UTF-8 with no NUL whatever went
+// into it, and the column is plain text, so nothing in a trace can fail the write.
+func traceJSON(t *gateway.Trace) []byte {
+	encoded, _ := json.Marshal(t) // Strings and integers always encode.
+	// An escaped NUL would be stored, but would fail a query that casts the column to jsonb.
+	if len(encoded) > maxText || bytes.Contains(encoded, []byte(`\u0000`)) {
+		encoded, _ = json.Marshal(clipTrace(*t))
 	}
-	for _, field := range []*string{&t.Task, &t.EndUser, &t.Purpose, &t.ConsentID} {
-		*field = text.Clip(*field, maxText)
-	}
-	t.Log = text.Clip(t.Log, maxLog)
-	encoded, _ := json.Marshal(t) // Strings always encode.
 	return encoded
 }
+
+// clipTrace leaves the slices that it was given alone: others still read them.
+func clipTrace(t gateway.Trace) gateway.Trace {
+	clip(maxText, &t.Task, &t.EndUser, &t.Purpose, &t.ConsentID, &t.Input.Preview, &t.Output.Preview)
+	clip(maxLabel, &t.Transport, &t.ParentSpan, &t.ParentCall, &t.Input.Hash, &t.Output.Hash)
+	clip(maxLog, &t.Log)
+	t.Attempts, t.Decisions = first(maxSteps, t.Attempts), first(maxSteps, t.Decisions)
+	for i := range t.Attempts {
+		attempt := &t.Attempts[i]
+		clip(maxLabel, (*string)(&attempt.Outcome), (*string)(&attempt.Code))
+		clip(maxText, &attempt.Message)
+		attempt.Blocked = first(maxDetails, attempt.Blocked)
+		for j := range attempt.Blocked {
+			clip(maxText, &attempt.Blocked[j])
+		}
+	}
+	for i := range t.Decisions {
+		clip(maxLabel, &t.Decisions[i].Stage, &t.Decisions[i].CallID)
+		clip(maxText, &t.Decisions[i].Reason)
+	}
+	return t
+}
+
+func clip(limit int, fields ...*string) {
+	for _, field := range fields {
+		*field = text.Clip(*field, limit)
+	}
+}
+
+func first[T any](n int, items []T) []T { return slices.Clone(items[:min(n, len(items))]) }
