@@ -36,7 +36,7 @@ lint: $(GOLANGCI) ## Check the Go, Python and shell code
 	@deploy/setup.sh lint
 	$(GOLANGCI) run ./...
 	.ci/lint-python
-	shellcheck deploy/*.sh .ci/*
+	shellcheck deploy/*.sh $$(find .ci -maxdepth 1 -type f)
 
 bench: build ## Measure paid calls a second beside a bare proxy (BENCH_FLAGS)
 	@deploy/setup.sh run

@@ -29,6 +29,7 @@ type commands struct {
 	Search    searchCommand    `cmd:"" group:"Use a server:" help:"Search the catalogue."`
 	Subscribe subscribeCommand `cmd:"" group:"Use a server:" help:"Subscribe a team to a skill."`
 	Call      callCommand      `cmd:"" group:"Use a server:" help:"Call a skill."`
+	MCP       mcpCommand       `cmd:"" name:"mcp" group:"Use a server:" help:"Serve your skills to an MCP client over standard input and output."`
 	Trace     traceCommand     `cmd:"" group:"Use a server:" help:"Show a past call."`
 	Export    exportCommand    `cmd:"" group:"Use a server:" help:"Export a month's charges."`
 

@@ -13,6 +13,7 @@ import (
 	"skillyard/internal/manifest"
 	httpskill "skillyard/internal/runner/http"
 	"skillyard/internal/runner/instructions"
+	mcpskill "skillyard/internal/runner/mcp"
 	"skillyard/internal/runner/python"
 	"skillyard/internal/sandbox"
 )
@@ -39,6 +40,7 @@ type Set struct {
 
 	guard *egress.Guard
 	http  *httpskill.Runner
+	mcp   *mcpskill.Runner
 }
 
 // New starts the runners. Close them when done.
@@ -55,9 +57,10 @@ func New(config Config) (*Set, error) {
 		Sandbox: sandbox.New(sandbox.Config{Off: config.SandboxOff, Python: config.Python, Log: config.Log}),
 		guard:   guard,
 		http:    httpskill.New(guard, config.MaxOutputBytes),
+		mcp:     mcpskill.New(guard, config.MaxOutputBytes),
 	}
 	s.Python = python.New(s.Sandbox, python.Config{Guard: guard, MaxOutputBytes: config.MaxOutputBytes, Packages: config.Packages, OnDrift: config.OnDrift})
-	s.ByKind = map[manifest.Kind]gateway.Runner{manifest.Python: s.Python, manifest.HTTP: s.http, manifest.Instructions: instructions.New()}
+	s.ByKind = map[manifest.Kind]gateway.Runner{manifest.Python: s.Python, manifest.HTTP: s.http, manifest.MCP: s.mcp, manifest.Instructions: instructions.New()}
 	return s, nil
 }
 
@@ -65,6 +68,7 @@ func New(config Config) (*Set, error) {
 func (s *Set) Close() {
 	s.Python.Close()
 	s.http.Close()
+	s.mcp.Close()
 }
 
 // CannotRun returns why no skill of this kind can run here, or nil.
