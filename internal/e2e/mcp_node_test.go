@@ -73,6 +73,26 @@ func TestNodeClientsCallTheReferenceServerThroughUs(t *testing.T) {
 	require.Equal(t, "0.20", admin.Balance("buyer", "spent"))
 }
 
+func TestNodeClientsAcceptCutAndEmptyAnswers(t *testing.T) {
+	const twoItems = "output_schema: {type: object, required: [items], properties: {items: {type: array, minItems: 2}}}\n"
+	admin := st.Start(t)
+	agent := admin.Market(st.HTTPSpec("long", st.Upstream(t, st.Echo), twoItems), "", "1")
+	broken := st.Upstream(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	spec := st.HTTPSpec("broken", broken, twoItems+"circuit_breaker: {failure_threshold: 1, fallback_strategy: return_empty}")
+	admin.Publish("buyer", spec, "").Want(http.StatusCreated)
+	agent.Invoke("broken", nil)
+	meta := func(tool, input string) *st.Reply {
+		run := node(t, "client.mjs", "sdk", agent.URL+"/mcp", agent.Token, `{"`+tool+`": `+input+`}`)
+		run.Stderr = t.Output()
+		out, err := run.Output()
+		require.NoError(t, err)
+		return &st.Reply{Body: (&st.Reply{Body: string(out)}).At("results." + tool + "._meta")}
+	}
+	require.Equal(t, "fallback", meta("broken", "{}").At("skillyard/status"))
+	admin.Do(http.MethodPatch, "/teams/buyer/agents/1", st.Object{"max_result_items": 1}).Want(http.StatusOK)
+	require.NotEmpty(t, meta("long", `{"items": [1, 2, 3]}`).At("skillyard/hints"))
+}
+
 func TestNodeConformanceScenarios(t *testing.T) {
 	const (
 		words    = `{"type": "text", "text": "Some words."}`
@@ -85,6 +105,8 @@ func TestNodeConformanceScenarios(t *testing.T) {
 		"test_audio_content":          `{"content": [{"type": "audio", "mimeType": "audio/wav", "data": "AAAA"}]}`,
 		"test_embedded_resource":      `{"content": [` + resource + `]}`,
 		"test_multiple_content_types": `{"content": [` + words + `,` + image + `,` + resource + `]}`,
+		"test_logging_tool":           `{"content": [` + words + `]}`,
+		"test_streaming_elicitation":  `{"content": [` + words + `]}`,
 		"test_error_handling":         `{"isError": true, "content": [` + words + `]}`,
 	}
 	admin, upstream := st.Start(t), mcpUpstream(t, results)
@@ -109,7 +131,8 @@ func TestNodeConformanceScenarios(t *testing.T) {
 	} {
 		for _, scenario := range scenarios {
 			t.Run(revision+"/"+scenario, func(t *testing.T) {
-				out, err := node(t, "node_modules/.bin/conformance", "server", "--url", address, "--spec-version", revision, "--scenario", scenario).CombinedOutput()
+				out, err := node(t, "node_modules/.bin/conformance", "server", "--url", address, "--spec-version", revision, "--scenario", scenario,
+					"--expected-failures", "not-offered.yml").CombinedOutput()
 				require.NoError(t, err, "%s", out)
 				require.Regexp(t, `Passed: [1-9]`, string(out))
 			})

@@ -72,6 +72,22 @@ func TestMCPShowsJustWhatAKeyMayCall(t *testing.T) {
 	require.Contains(t, toolNames(t, session), "unsubscribed")
 	admin.Do(http.MethodDelete, "/teams/buyer/subscriptions/"+sub.At("id"), nil)
 	require.NotContains(t, toolNames(t, session), "unsubscribed")
+
+	admin.Post("/skills/own/disable", st.Object{}).Want(http.StatusOK)
+	require.Equal(t, []string{"text_echo"}, toolNames(t, session))
+	require.Equal(t, "SKILL_DISABLED", postMCP(t, agent, callMessage("own", "{}", "")).At("error.data.error_code"))
+}
+
+func TestMCPTellsAModelWhatWasCutAndWhenToRetry(t *testing.T) {
+	admin := st.Start(t)
+	agent := admin.Market(st.HTTPSpec("rare", st.Upstream(t, st.Echo), "rate_limit: {requests_per_minute: 1}"), "", "1")
+	admin.Do(http.MethodPatch, "/teams/buyer/agents/1", st.Object{"max_result_items": 1}).Want(http.StatusOK)
+	session := connectMCP(t, agent, "")
+	cut := callTool(t, session, "rare", st.Object{"items": []int{1, 2, 3}})
+	require.NotContains(t, cut.At("structuredContent.items"), "3]")
+	require.NotEmpty(t, cut.At("content.1.text"))
+	require.Equal(t, cut.At("_meta.skillyard/hints.0"), cut.At("content.1.text"))
+	require.Regexp(t, `(?s)^RATE_LIMITED: .*Retry after \d+ s`, callTool(t, session, "rare", nil).At("content.0.text"))
 }
 
 func TestMCPListsInPagesWithoutAQuery(t *testing.T) {

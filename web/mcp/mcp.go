@@ -109,6 +109,10 @@ func (s *server) answerForCaller(next sdk.MethodHandler) sdk.MethodHandler {
 		case *sdk.CallToolRequest:
 			answer, err = s.call(who, r)
 		default:
+			// The SDK would answer these, although we do not offer them.
+			if area, _, _ := strings.Cut(method, "/"); area == "prompts" || area == "resources" || area == "logging" {
+				return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "This server offers only tools."}
+			}
 			return next(ctx, method, r)
 		}
 		if err != nil {
