@@ -23,7 +23,7 @@ func milliseconds(ms float64) string {
 }
 
 func (h SkillHead) mayLoadTest() bool {
-	return h.MayRelease && gate.CanLoadTest(h.Shown.Manifest) && h.Shown.Usable(h.Now)
+	return h.MayRelease && gate.CanLoadTest(h.Shown.Manifest) && h.Shown.Usable(h.Now) && !h.Disabled && !h.Shown.Disabled
 }
 
 func skillChecks(h SkillHead) templ.Component {

@@ -16,7 +16,13 @@ func drawReleases(v *visit, refusal manifest.Findings) error {
 	if err != nil {
 		return err
 	}
-	return v.page("Releases · "+head.Name, views.Releases(views.ReleasesPage{SkillHead: head, Refusal: refusal, Form: v.form}))
+	events, err := v.app.Marketplace.BreakerEvents(v.ctx, v.actor, head.Name, v.paging())
+	if err != nil {
+		return err
+	}
+	return v.page("Releases · "+head.Name, views.Releases(views.ReleasesPage{
+		SkillHead: head, Refusal: refusal, Events: events.Items, Pages: v.pages(events.Next), Form: v.form,
+	}))
 }
 
 func promote(v *visit) error {
