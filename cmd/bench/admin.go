@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"mime/multipart"
 	"net/http"
 	"strings"
@@ -18,13 +17,13 @@ import (
 type admin struct{ url, token string }
 
 // openShop publishes a skill as NAME-seller, and returns the key of an agent of NAME-buyer, which is funded and subscribed.
-func (a admin) openShop(ctx context.Context, name, manifest string) (key string, err error) {
+func (a admin) openShop(ctx context.Context, name, manifest, code string) (key string, err error) {
 	seller, buyer := name+"-seller", name+"-buyer"
 	var agent struct{ Key string }
 	err = errors.Join(
 		a.post(ctx, "/teams", map[string]string{"slug": seller, "name": seller}, nil),
 		a.post(ctx, "/teams", map[string]string{"slug": buyer, "name": buyer}, nil),
-		a.publish(ctx, seller, manifest),
+		a.publish(ctx, seller, manifest, code),
 		a.post(ctx, "/teams/"+buyer+"/subscriptions", map[string]string{"skill": name}, nil),
 		a.post(ctx, "/teams/"+buyer+"/grants", map[string]string{"amount": "1000000", "memo": "Benchmark"}, nil),
 		a.post(ctx, "/teams/"+buyer+"/agents", map[string]string{"name": "load"}, &agent))
@@ -46,17 +45,10 @@ func (a admin) checkBooks(ctx context.Context, name string, want money.Amount) e
 	return err
 }
 
-func (a admin) publish(ctx context.Context, team, manifest string) error {
+func (a admin) publish(ctx context.Context, team, manifest, code string) error {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	spec, err := form.CreateFormFile("spec", "skill.yaml")
-	if err != nil {
-		return err
-	}
-	if _, err := io.WriteString(spec, manifest); err != nil {
-		return err
-	}
-	if err := form.Close(); err != nil {
+	if err := errors.Join(form.WriteField("spec", manifest), form.WriteField("code", code), form.Close()); err != nil {
 		return err
 	}
 	return a.send(ctx, http.MethodPost, "/teams/"+team+"/skills", form.FormDataContentType(), body.Bytes(), nil)

@@ -20,6 +20,7 @@ type options struct {
 	only   string
 	rounds int
 	round  time.Duration
+	calls  int
 }
 
 func main() {
@@ -28,6 +29,7 @@ func main() {
 	flag.StringVar(&o.only, "only", "", "run the scenarios whose names contain this")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each figure")
 	flag.DurationVar(&o.round, "round", 2*time.Second, "length of a round")
+	flag.IntVar(&o.calls, "calls", 1_000_000, "calls in the memory scenario")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -62,8 +64,9 @@ func run(ctx context.Context, o options) (err error) {
 	if err := r.start(ctx, o.binary); err != nil {
 		return err
 	}
+	fmt.Printf("Figures are medians of %d rounds of %s.\n", o.rounds, o.round)
 	for _, s := range chosen {
-		fmt.Printf("\n%s: medians of %d rounds of %s\n", s.name, o.rounds, o.round)
+		fmt.Printf("\n%s\n", s.name)
 		if err := s.run(ctx, r, o); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}

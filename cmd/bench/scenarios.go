@@ -18,6 +18,8 @@ type scenario struct {
 var scenarios = []scenario{
 	{"paid REST calls", paidCalls("plain", nil)},
 	{"with idempotency keys", paidCalls("keyed", func(r *http.Request) { r.Header.Set("Idempotency-Key", rand.Text()) })},
+	{"Python calls", pythonCalls},
+	{"memory", memory},
 }
 
 const (
@@ -29,24 +31,33 @@ const echoManifest = `
 name: %s
 version: 1.0.0
 description: Returns its message.
-endpoints: {http: %q}
 input_schema: {type: object, required: [message], properties: {message: {type: string}}}
 output_schema: {type: object, required: [message], properties: {message: {type: string}}}
 billing_metrics: {unit: per_call, base_cost_cents: 1}
 `
 
-// paidCalls has one team's agent call another team's HTTP skill, so every call contends for the same two accounts.
+// shop has one team's agent call another team's skill, so every call contends for the same two accounts.
+// The skill is at url, or is that Python code.
+func (r *rig) shop(ctx context.Context, name, url, code string) (*target, error) {
+	manifest := fmt.Sprintf(echoManifest, name)
+	if url != "" {
+		manifest += fmt.Sprintf("endpoints: {http: %q}\n", url)
+	}
+	key, err := r.admin.openShop(ctx, name, manifest, code)
+	return &target{
+		name: "skillyard", process: r.server, path: "/api/v1/skills/" + name + "/invoke", token: key,
+		body: `{"input":` + message + `}`, want: []string{`"status":"success"`, message, `"cost":"` + price.String() + `"`},
+	}, err
+}
+
 func paidCalls(name string, prepare func(*http.Request)) func(context.Context, *rig, options) error {
 	return func(ctx context.Context, r *rig, o options) error {
-		key, err := r.admin.openShop(ctx, name, fmt.Sprintf(echoManifest, name, r.upstream.url))
+		gateway, err := r.shop(ctx, name, r.upstream.url, "")
 		if err != nil {
 			return err
 		}
+		gateway.prepare = prepare
 		proxy := &target{name: "bare proxy", process: r.proxy, body: message, want: []string{message}}
-		gateway := &target{
-			name: "skillyard", process: r.server, path: "/api/v1/skills/" + name + "/invoke", token: key, prepare: prepare,
-			body: `{"input":` + message + `}`, want: []string{`"status":"success"`, message, `"cost":"` + price.String() + `"`},
-		}
 		if err := compare(ctx, o, []int{1, 32}, proxy, gateway); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"runtime"
 
 	"skillyard/internal/clock"
 	"skillyard/internal/config"
@@ -17,6 +18,10 @@ func (c *serveCommand) Run(ctx context.Context, terminal Terminal) error {
 	if err != nil {
 		return err
 	}
+	// The live heap is so small that the collector would run many times a second under load. These
+	// pages are never touched, so they take no memory, but they count toward when it next runs.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	running, err := server.Start(ctx, c.Server, server.Options{Log: log, Clock: clock.System{}, Out: terminal.Out})
 	if err != nil {
 		if ctx.Err() != nil {
