@@ -24,7 +24,7 @@ var layers = [][]string{
 	domains,
 	{
 		"internal/manifest", "internal/bundle", "internal/schema", "internal/sandbox", "internal/egress", "internal/money",
-		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/vault",
+		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/lru", "internal/vault",
 		"static", "migrations", "policies", "examples", "deploy",
 	},
 }

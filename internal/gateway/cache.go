@@ -7,8 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
+	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 )
@@ -36,12 +35,9 @@ type keptResult struct {
 	at           time.Time
 }
 
-func newResults() *otter.Cache[resultKey, keptResult] {
-	return otter.Must(&otter.Options[resultKey, keptResult]{
-		MaximumWeight: cacheBytes,
-		Weigher: func(key resultKey, kept keptResult) uint32 {
-			return uint32(entryBytes + len(key.endUser) + len(kept.data) + len(kept.native))
-		},
+func newResults() *lru.Cache[resultKey, keptResult] {
+	return lru.Weighed(cacheBytes, func(key resultKey, kept keptResult) int {
+		return entryBytes + len(key.endUser) + len(kept.data) + len(kept.native)
 	})
 }
 
@@ -79,7 +75,7 @@ func (g *Gateway) cache(ctx context.Context, c *call, next handler) error {
 }
 
 func (g *Gateway) kept(key resultKey, maxAge time.Duration) (kept keptResult, age time.Duration, ok bool) {
-	kept, ok = g.results.GetIfPresent(key)
+	kept, ok = g.results.Get(key)
 	age = g.clock.Now().Sub(kept.at)
 	return kept, age.Round(time.Second), ok && age < maxAge
 }

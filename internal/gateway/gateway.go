@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
 
 	"skillyard/internal/clock"
+	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 )
 
@@ -22,9 +22,9 @@ type Gateway struct {
 	watcher  Watcher
 	pipeline handler
 
-	buckets  *otter.Cache[bucketKey, *rate.Limiter]
-	results  *otter.Cache[resultKey, keptResult]
-	habits   *otter.Cache[habitKey, *habit]
+	buckets  *lru.Cache[bucketKey, *rate.Limiter]
+	results  *lru.Cache[resultKey, keptResult]
+	habits   *lru.Cache[habitKey, *habit]
 	breakers sync.Map // of *breaker, by content
 	skills   sync.Map // of *traffic, by skill id
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
 
 	"skillyard/internal/fault"
+	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 )
 
@@ -19,8 +19,8 @@ type bucketKey struct {
 	limit           manifest.RateLimit
 }
 
-func newBuckets() *otter.Cache[bucketKey, *rate.Limiter] {
-	return otter.Must(&otter.Options[bucketKey, *rate.Limiter]{MaximumSize: maxBuckets})
+func newBuckets() *lru.Cache[bucketKey, *rate.Limiter] {
+	return lru.New[bucketKey, *rate.Limiter](maxBuckets)
 }
 
 // limitRate gives each calling team a token bucket.
@@ -29,8 +29,8 @@ func (g *Gateway) limitRate(ctx context.Context, c *call, next handler) error {
 	if limit.Calls == 0 {
 		return next(ctx, c)
 	}
-	bucket, _ := g.buckets.ComputeIfAbsent(bucketKey{c.parties.TeamID, c.parties.SkillID, limit}, func() (*rate.Limiter, bool) {
-		return rate.NewLimiter(rate.Limit(limit.Calls)/rate.Limit(limit.PerSeconds), limit.Burst), false
+	bucket := g.buckets.GetOrMake(bucketKey{c.parties.TeamID, c.parties.SkillID, limit}, func() *rate.Limiter {
+		return rate.NewLimiter(rate.Limit(limit.Calls)/rate.Limit(limit.PerSeconds), limit.Burst)
 	})
 	now := g.clock.Now()
 	if bucket.AllowN(now, 1) {

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/maypok86/otter/v2"
+	"skillyard/internal/lru"
 )
 
 const (
@@ -29,15 +29,15 @@ type habit struct {
 	count   int
 }
 
-func newHabits() *otter.Cache[habitKey, *habit] {
-	return otter.Must(&otter.Options[habitKey, *habit]{MaximumSize: maxHabits})
+func newHabits() *lru.Cache[habitKey, *habit] {
+	return lru.New[habitKey, *habit](maxHabits)
 }
 
 func (g *Gateway) countRepeats(c *call, input []byte) int {
 	if c.result.Replayed {
 		return 0
 	}
-	h, _ := g.habits.ComputeIfAbsent(habitKey{c.access.CallerID, c.EndUser}, func() (*habit, bool) { return &habit{}, false })
+	h := g.habits.GetOrMake(habitKey{c.access.CallerID, c.EndUser}, func() *habit { return &habit{} })
 	words, now := sketchOf(input), c.result.StartedAt
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -4,13 +4,12 @@ package invoking
 import (
 	"context"
 
-	"github.com/maypok86/otter/v2"
-
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
 	"skillyard/internal/db"
 	"skillyard/internal/gateway"
+	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 )
@@ -37,21 +36,21 @@ type Service struct {
 	*core.Core
 	config        Config
 	gateway       *gateway.Gateway
-	tabs          *otter.Cache[teamAndSkill, *tab]
+	tabs          *lru.Cache[teamAndSkill, *tab]
 	listings      *db.Cache[string, *catalog.Listing]
 	subscriptions *db.Cache[teamAndSkill, *terms]
 	// runnables outlive changes, since versions never change.
-	runnables *otter.Cache[content, *gateway.Runnable]
+	runnables *lru.Cache[content, *gateway.Runnable]
 }
 
 // New returns the use case.
 func New(c *core.Core, config Config) *Service {
 	s := &Service{
 		Core: c, config: config,
-		tabs:          otter.Must(&otter.Options[teamAndSkill, *tab]{MaximumSize: cachedSubscriptions}),
+		tabs:          lru.New[teamAndSkill, *tab](cachedSubscriptions),
 		listings:      db.NewCache[string, *catalog.Listing](c.DB, cachedSkills),
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
-		runnables:     otter.Must(&otter.Options[content, *gateway.Runnable]{MaximumSize: cachedSkills}),
+		runnables:     lru.New[content, *gateway.Runnable](cachedSkills),
 	}
 	s.gateway = gateway.New(config.Meter, config.Runners, c.Clock, s.breakerMoved)
 	return s

@@ -26,7 +26,7 @@ type tab struct {
 // not the first caller's business: they get UNAVAILABLE, and the owner is told.
 func (c *chooser) CallAsOwner(ctx context.Context, skill string, request gateway.Request) (*gateway.Result, error) {
 	s, owner := c.service, c.listing
-	tab, _ := s.tabs.ComputeIfAbsent(teamAndSkill{request.Parent.TeamID, owner.ID}, func() (*tab, bool) { return &tab{}, false })
+	tab := s.tabs.GetOrMake(teamAndSkill{request.Parent.TeamID, owner.ID}, func() *tab { return &tab{} })
 	result, err := c.callOnTab(ctx, tab, skill, request)
 	cause := err
 	if err == nil && result.Err != nil {

@@ -17,7 +17,7 @@ type content struct {
 // Runnable makes a version ready to run.
 func (s *Service) Runnable(v *catalog.Version) (*gateway.Runnable, error) {
 	key := content{v.ID, v.BundleDigest}
-	if ready, ok := s.runnables.GetIfPresent(key); ok {
+	if ready, ok := s.runnables.Get(key); ok {
 		return ready, nil
 	}
 	ready, err := gateway.Prepare(v.ID, gateway.Program{

@@ -40,7 +40,7 @@ type safeSchemas struct{ input, output json.RawMessage }
 
 func (s *Service) toolOf(actor authz.Actor, access *gateway.Access, target gateway.Target) Tool {
 	key := content{target.VersionID, target.Digest}
-	safe, known := s.schemas.GetIfPresent(key)
+	safe, known := s.schemas.Get(key)
 	if !known {
 		safe = safeSchemas{portable.Input(target.Manifest.InputSchema), promisedOutput(target.Manifest)}
 		s.schemas.Set(key, safe)

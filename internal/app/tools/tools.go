@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/maypok86/otter/v2"
-
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
+	"skillyard/internal/lru"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
 )
@@ -30,7 +29,7 @@ type Service struct {
 	invoking    *invoking.Service
 	marketplace *marketplace.Service
 	reachable   *db.Cache[string, []candidate]
-	schemas     *otter.Cache[content, safeSchemas]
+	schemas     *lru.Cache[content, safeSchemas]
 }
 
 // New returns the use cases.
@@ -38,9 +37,7 @@ func New(c *core.Core, calls *invoking.Service, market *marketplace.Service) *Se
 	return &Service{
 		Core: c, invoking: calls, marketplace: market,
 		reachable: db.NewCache[string, []candidate](c.DB, cachedScopes),
-		schemas: otter.Must(&otter.Options[content, safeSchemas]{
-			MaximumWeight: schemaBytes, Weigher: func(_ content, s safeSchemas) uint32 { return uint32(len(s.input) + len(s.output)) },
-		}),
+		schemas:   lru.Weighed(schemaBytes, func(_ content, s safeSchemas) int { return len(s.input) + len(s.output) }),
 	}
 }
 

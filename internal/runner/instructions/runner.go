@@ -5,29 +5,26 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/maypok86/otter/v2"
-
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 )
 
 const cacheBytes = 8 << 20
 
 // Runner gives a skill's instructions and the list of its files.
-type Runner struct{ answers *otter.Cache[string, []byte] }
+type Runner struct{ answers *lru.Cache[string, []byte] }
 
 // New returns a runner.
 func New() *Runner {
-	return &Runner{otter.Must(&otter.Options[string, []byte]{
-		MaximumWeight: cacheBytes, Weigher: func(_ string, answer []byte) uint32 { return uint32(len(answer)) },
-	})}
+	return &Runner{lru.Weighed(cacheBytes, func(_ string, answer []byte) int { return len(answer) })}
 }
 
 // Run implements gateway.Runner.
 func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply {
 	program := attempt.Program
-	answer, known := r.answers.GetIfPresent(program.Digest)
+	answer, known := r.answers.Get(program.Digest)
 	if !known {
 		files, err := program.Files(ctx)
 		if err != nil {

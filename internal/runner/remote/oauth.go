@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 	"golang.org/x/sync/singleflight"
@@ -18,6 +17,7 @@ import (
 	"skillyard/internal/egress"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 )
 
@@ -33,7 +33,7 @@ var oauthCodes = []string{"invalid_request", "invalid_client", "invalid_grant", 
 // It is safe for concurrent use.
 type Authorizer struct {
 	http     *http.Client
-	tokens   *otter.Cache[client, *oauth2.Token]
+	tokens   *lru.Cache[client, *oauth2.Token]
 	fetching singleflight.Group
 }
 
@@ -42,7 +42,7 @@ func NewAuthorizer(guard *egress.Guard) *Authorizer {
 	guarded := guard.Client()
 	// A redirect would carry the client's secret to an address that the manifest does not name.
 	guarded.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Authorizer{http: guarded, tokens: otter.Must(&otter.Options[client, *oauth2.Token]{MaximumSize: maxTokens})}
+	return &Authorizer{http: guarded, tokens: lru.New[client, *oauth2.Token](maxTokens)}
 }
 
 // Close ends the connections that are not in use.
@@ -69,7 +69,7 @@ type lease struct {
 }
 
 func (a *Authorizer) lease(ctx context.Context, c client) (lease, error) {
-	if token, _ := a.tokens.GetIfPresent(c); token.Valid() {
+	if token, _ := a.tokens.Get(c); token.Valid() {
 		return lease{token, a, c, true}, nil
 	}
 	select {
@@ -86,7 +86,7 @@ func (a *Authorizer) lease(ctx context.Context, c client) (lease, error) {
 
 // fetch serves every attempt that is waiting, so it ends with none of their deadlines.
 func (a *Authorizer) fetch(c client) (*oauth2.Token, error) {
-	if token, _ := a.tokens.GetIfPresent(c); token.Valid() {
+	if token, _ := a.tokens.Get(c); token.Valid() {
 		return token, nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithValue(context.Background(), oauth2.HTTPClient, a.http), tokenTimeout)
@@ -109,12 +109,7 @@ func (l lease) drop() (wasKept bool) {
 	if l.Token == nil {
 		return false
 	}
-	l.from.tokens.ComputeIfPresent(l.client, func(current *oauth2.Token) (*oauth2.Token, otter.ComputeOp) {
-		if current == l.Token {
-			return nil, otter.InvalidateOp
-		}
-		return current, otter.CancelOp
-	})
+	l.from.tokens.RemoveIf(l.client, func(current *oauth2.Token) bool { return current == l.Token })
 	return l.kept
 }
 
