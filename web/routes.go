@@ -65,6 +65,8 @@ func (p portal) mount(e *echo.Echo) {
 	private.form("/teams/:team/agents", inTeam(showAgents), inTeam(createAgent))
 	private.form("/teams/:team/agents/:id/settings", inTeam(showAgentSettings), inTeam(configureAgent))
 	private.action("/teams/:team/agents/:id/revoke", inTeam(revokeAgent))
+	private.form("/teams/:team/secrets", inTeam(showSecrets), inTeam(setSecret))
+	private.action("/teams/:team/secrets/:name/delete", inTeam(deleteSecret))
 	private.page("/teams/:team/subscriptions", inTeam(showSubscriptions))
 	private.action("/teams/:team/subscriptions/:id/cancel", inTeam(cancelSubscription))
 	private.page("/teams/:team/billing", inTeam(showTeamBilling))
@@ -81,6 +83,9 @@ func (p portal) mount(e *echo.Echo) {
 	private.form("/admin/reviews", showReviews, curate)
 	private.form("/admin/reviews/waivers", showWaivers, waive)
 	private.action("/admin/reviews/waivers/:id/withdraw", withdrawWaiver)
+	private.form("/admin/secrets", showKeysAndFolders, grantFolder)
+	private.action("/admin/secrets/rotate", rotateSecrets)
+	private.action("/admin/secrets/withdraw", withdrawFolder)
 	private.page("/admin/audit", showAudit)
 	private.form("/admin/settings", showSettings, saveSettings)
 }

@@ -27,6 +27,7 @@ var (
 		{"Overview", "", "team", authz.ReadTeam},
 		{"Subscriptions", "/subscriptions", "plug", authz.ReadTeam},
 		{"Agents", "/agents", "agent", authz.ReadTeam},
+		{"Secrets", "/secrets", "key", authz.ManageSecrets},
 		{"Members", "/members", "people", authz.ReadTeam},
 		{"Billing", "/billing", "wallet", authz.ReadBilling},
 	}
@@ -35,6 +36,7 @@ var (
 		{"Teams", "/admin/teams", "team", authz.ReadTeam},
 		{"People", "/admin/people", "people", authz.ReadPeople},
 		{"Reviews", "/admin/reviews", "inbox", authz.Curate},
+		{"Keys and folders", "/admin/secrets", "key", authz.ManageKeys},
 		{"Audit log", "/admin/audit", "audit", authz.ReadAudit},
 		{"Settings", "/admin/settings", "sliders", authz.ManageSettings},
 	}

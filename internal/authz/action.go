@@ -16,6 +16,9 @@ const (
 	ReadTeam            Action = "team.read"
 	ManageMembers       Action = "members.manage"
 	ManageAgents        Action = "agents.manage"
+	ManageSecrets       Action = "secrets.manage"
+	ManageKeys          Action = "keys.manage"
+	GrantFolders        Action = "folders.grant"
 	Publish             Action = "skill.publish"
 	Release             Action = "skill.release"
 	Call                Action = "skill.call"
@@ -44,6 +47,9 @@ var phrases = map[Action]string{
 	ReadTeam:            "read this team's pages",
 	ManageMembers:       "manage this team's members",
 	ManageAgents:        "manage this team's agents",
+	ManageSecrets:       "manage this team's settings and secrets",
+	ManageKeys:          "manage the keys that seal secrets",
+	GrantFolders:        "grant folders to skills",
 	Publish:             "publish for this team",
 	Release:             "release this team's skills",
 	Call:                "call skills as this team",

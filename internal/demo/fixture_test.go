@@ -38,7 +38,7 @@ func newReplica(t testing.TB, url, dataDir string) *replica {
 	t.Cleanup(runners.Close)
 	r := &replica{t: t, clock: clock.At(now), dataDir: dataDir}
 	r.deps = app.Deps{
-		DB: dbtest.Connect(t, url), Clock: r.clock, Log: slog.New(slog.DiscardHandler), ResultKeys: keys,
+		DB: dbtest.Connect(t, url), Clock: r.clock, Log: slog.New(slog.DiscardHandler), ResultKeys: keys, SecretKeys: keys,
 		Runners: runners, MaxBundleBytes: 1 << 20,
 	}
 	r.App, err = app.New(r.deps)
@@ -75,9 +75,10 @@ func (r *replica) requireWhole(d *Demo) {
 	require.NoError(r.t, err)
 	require.Equal(r.t, len(s.calls), r.count("calls"))
 	require.Equal(r.t, len(s.steps), r.count("audit_entries WHERE at < ? AND action <> ?", now, loadBegun))
-	require.Equal(r.t, len(d.skills)+2, r.count("skills"), "two more are a SKILL.md")
+	require.Equal(r.t, len(d.skills)+3, r.count("skills"), "two more are a SKILL.md, and one only a draft")
+	require.Equal(r.t, 2, r.count("skill_versions WHERE status = 'draft'"))
 	require.Equal(r.t, len(d.skills)+2+len(releases), r.count("skill_versions WHERE status <> 'draft'"))
-	for _, one := range []string{"skill_versions WHERE status = 'draft'", "skill_versions WHERE status = 'deprecated'", "skills WHERE curation = 'in_review'"} {
+	for _, one := range []string{"team_variables WHERE secret", "skill_versions WHERE status = 'deprecated'", "skills WHERE curation = 'in_review'"} {
 		require.Equal(r.t, 1, r.count(one), one)
 	}
 	require.Equal(r.t, 1, r.count("subscriptions WHERE status = 'pending'"))

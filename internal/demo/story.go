@@ -26,6 +26,7 @@ var chapters = []func(*story){
 	grantBudgets,
 	curateSkills,
 	retireAndDraft,
+	keepSecrets,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,
