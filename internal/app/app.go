@@ -85,6 +85,7 @@ func New(deps Deps) (*App, error) {
 	a.Publishing = publishing.New(c, publishing.Config{
 		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,
 		EndTerminatedRuns: a.Invoking.EndTerminatedRuns,
+		Environment:       a.Environment,
 	})
 	return a, nil
 }

@@ -69,6 +69,13 @@ func (c *tryCommand) Run(ctx context.Context, t Terminal) error {
 // attempt takes a call through the gateway's stages that need no server.
 func (c *tryCommand) attempt(ctx context.Context, t Terminal, skill manifest.Skill, input json.RawMessage) (reply gateway.Reply, metadata client.Metadata, err error) {
 	m := skill.Manifest
+	environment, lacks, err := t.ownVariables(ctx, m)
+	if err != nil {
+		return reply, metadata, err
+	}
+	if len(lacks) > 0 {
+		return reply, metadata, fault.New(fault.Unavailable, "%s cannot run yet. %s", m.Name, strings.Join(lacks, " "))
+	}
 	runners, err := c.Machine.runners(t)
 	if err != nil {
 		return reply, metadata, err
@@ -91,7 +98,7 @@ func (c *tryCommand) attempt(ctx context.Context, t Terminal, skill manifest.Ski
 	metadata.Audit.Timestamp = began.UTC().Format(time.RFC3339Nano)
 	limited, cancel := context.WithTimeout(ctx, m.Limits.Timeout())
 	defer cancel()
-	reply = runners.RunOnce(limited, runnable, input)
+	reply = runners.RunOnce(limited, runnable, environment, input)
 	metadata.DurationMS = float64(time.Since(began).Microseconds()) / 1000
 	if limited.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
 		reply.Err = fault.New(fault.Timeout, "%s did not answer within its %d ms.", m.Name, m.Limits.TimeoutMS)

@@ -67,9 +67,13 @@ func (c *validateCommand) checkHere(ctx context.Context, t Terminal, source sour
 		return client.Verdict{}, err
 	}
 	defer runners.Close()
-	report, err := gate.New(runners).Check(ctx, source.files, gate.Options{Online: c.Online, Progress: func(done, total int, name string) {
+	options := gate.Options{Online: c.Online, Progress: func(done, total int, name string) {
 		t.progress("Checked %d of %d: %s", done, total, name)
-	}})
+	}}
+	if c.Online {
+		options.Environment = t.ownVariables
+	}
+	report, err := gate.New(runners).Check(ctx, source.files, options)
 	if err != nil {
 		return client.Verdict{}, err
 	}

@@ -18,7 +18,7 @@ const (
 )
 
 // checkExamples runs each example, if it may and the code runs.
-func (in *inspection) checkExamples(ctx context.Context, skill *manifest.Skill, runs bool) (findings manifest.Findings, err error) {
+func (t trial) checkExamples(ctx context.Context, skill *manifest.Skill, runs bool) (findings manifest.Findings, err error) {
 	m := skill.Manifest
 	if len(m.Examples) == 0 {
 		return nil, nil
@@ -27,7 +27,7 @@ func (in *inspection) checkExamples(ctx context.Context, skill *manifest.Skill, 
 	if err != nil {
 		return nil, err
 	}
-	if need := m.OutsideNeed(); need != "" && !in.Online {
+	if need := m.OutsideNeed(); need != "" && !t.online {
 		runs = false
 		findings = append(findings, skill.Finding(manifest.Advice, manifest.RuleNotRun, "/examples",
 			"The examples were not run, because the skill needs "+need+".", "Ask for the online checks to run them."))
@@ -45,7 +45,7 @@ func (in *inspection) checkExamples(ctx context.Context, skill *manifest.Skill, 
 		if !runs {
 			continue
 		}
-		reply := in.runners.RunOnce(ctx, runnable, input)
+		reply := t.runners.RunOnce(ctx, runnable, t.environment, input)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
@@ -54,7 +54,7 @@ func (in *inspection) checkExamples(ctx context.Context, skill *manifest.Skill, 
 			// A skill that hangs once would cost its whole timeout again for each example.
 			runs = reply.Outcome != gateway.Unknown
 		case len(example.Output) > 0 && !schema.Includes(reply.Data, example.Output):
-			fail(fmt.Sprintf("It gave %s, not %s.", text.Clip(string(reply.Data), shownOutput), text.Clip(string(example.Output), shownOutput)),
+			fail(fmt.Sprintf("It gave %s, not %s.", text.Clip(t.environment.Scrub(string(reply.Data)), shownOutput), text.Clip(string(example.Output), shownOutput)),
 				"Correct the code or the example's output. Leave out of the output any field that varies.")
 		}
 	}

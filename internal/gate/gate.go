@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"skillyard/internal/bundle"
-	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 	"skillyard/internal/runner"
 	"skillyard/internal/search"
@@ -33,6 +32,8 @@ type Options struct {
 	Draft bool
 	// Catalogue is nil offline, and the checks that need it are then left out.
 	Catalogue Catalogue
+	// Environment, if set, gives each skill its variables and folders. It is called for one skill at a time.
+	Environment Supplier
 	// Progress, if set, is called after each skill, one call at a time.
 	Progress func(done, total int, name string)
 }
@@ -70,20 +71,21 @@ type inspection struct {
 	readable []*manifest.Skill
 	known    map[string]*Known
 	words    map[string]search.Words
+	supplies map[*manifest.Skill]supply
 }
 
 // Check reads an upload and checks each skill in it. An error is the server's fault, never the upload's.
 func (g *Gate) Check(ctx context.Context, files bundle.Files, options Options) (Report, error) {
 	var report Report
 	report.Skills, report.General = manifest.Read(files)
-	in := &inspection{Gate: g, Options: options, known: map[string]*Known{}, words: map[string]search.Words{}}
+	in := &inspection{Gate: g, Options: options, known: map[string]*Known{}, words: map[string]search.Words{}, supplies: map[*manifest.Skill]supply{}}
 	for i := range report.Skills {
 		if skill := &report.Skills[i]; len(skill.Findings.Errors()) == 0 {
 			in.readable = append(in.readable, skill)
 		}
 	}
 	for _, check := range []func(context.Context, *manifest.Skill) (manifest.Findings, error){
-		in.checkVersion, in.checkDependencies, checkCredentials, checkWording, in.checkOverlap,
+		in.checkVersion, in.checkDependencies, checkCredentials, checkWording, in.checkOverlap, in.checkSupply,
 	} {
 		for _, skill := range in.readable {
 			findings, err := check(ctx, skill)
@@ -128,31 +130,6 @@ func (in *inspection) tryAll(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
-}
-
-// try makes the checks that run the skill.
-func (in *inspection) try(ctx context.Context, skill *manifest.Skill) error {
-	if skill.Findings.Has(manifest.RuleUnchanged, RuleVersionExists, RuleNameTaken) {
-		return nil
-	}
-	if err := in.runners.CannotRun(skill.Manifest.Kind); err != nil {
-		skill.Findings = append(skill.Findings, skill.Finding(manifest.Error, RuleCannotRun, "", "This skill cannot run here.", fault.From(err).Message))
-		return nil
-	}
-	runs := true
-	if skill.Manifest.Kind == manifest.Python {
-		findings, err := in.runners.Python.Check(ctx, *skill, in.Online)
-		if err != nil {
-			return err
-		}
-		if findings, err = in.applyWaiver(ctx, skill.Manifest.Name, findings); err != nil {
-			return err
-		}
-		skill.Findings, runs = append(skill.Findings, findings...), len(findings.Errors()) == 0
-	}
-	findings, err := in.checkExamples(ctx, skill, runs)
-	skill.Findings = append(append(skill.Findings, findings...), in.checkHealthURL(ctx, skill)...)
-	return err
 }
 
 func (in *inspection) applyWaiver(ctx context.Context, name string, findings manifest.Findings) (manifest.Findings, error) {

@@ -30,7 +30,7 @@ func CanLoadTest(m *manifest.Manifest) bool { return m.Limits.Idempotent && len(
 
 // LoadTest runs a skill's examples in turn at LoadRate a second, whether or not earlier calls have
 // answered, so that a slow skill cannot slow the test down and look well.
-func (g *Gate) LoadTest(ctx context.Context, runnable *gateway.Runnable) (Load, error) {
+func (g *Gate) LoadTest(ctx context.Context, runnable *gateway.Runnable, environment *gateway.Environment) (Load, error) {
 	m := runnable.Manifest
 	if !CanLoadTest(m) {
 		return Load{}, fault.New(fault.InvalidRequest, "A load test repeats a skill's examples, so it needs examples and `idempotent: true` in runtime_constraints.")
@@ -47,7 +47,7 @@ func (g *Gate) LoadTest(ctx context.Context, runnable *gateway.Runnable) (Load, 
 		}
 	}
 	// The first call pays for starting up, which steady traffic does not.
-	g.runners.RunOnce(ctx, runnable, inputs[0])
+	g.runners.RunOnce(ctx, runnable, environment, inputs[0])
 
 	times, failures := make([]time.Duration, LoadCalls), make([]*fault.Error, LoadCalls)
 	var calls sync.WaitGroup
@@ -56,7 +56,7 @@ func (g *Gate) LoadTest(ctx context.Context, runnable *gateway.Runnable) (Load, 
 		due := start.Add(time.Duration(i) * time.Second / LoadRate)
 		time.Sleep(time.Until(due))
 		calls.Go(func() {
-			failures[i] = g.runners.RunOnce(ctx, runnable, inputs[i%len(inputs)]).Err
+			failures[i] = g.runners.RunOnce(ctx, runnable, environment, inputs[i%len(inputs)]).Err
 			times[i] = time.Since(due)
 		})
 	}
@@ -65,7 +65,7 @@ func (g *Gate) LoadTest(ctx context.Context, runnable *gateway.Runnable) (Load, 
 	slices.Sort(times)
 	load := Load{Calls: LoadCalls, P50: times[LoadCalls/2-1], P99: times[LoadCalls*99/100-1]}
 	if failures = slices.DeleteFunc(failures, func(f *fault.Error) bool { return f == nil }); len(failures) > 0 {
-		load.Errors, load.FirstError = len(failures), failures[0].Message
+		load.Errors, load.FirstError = len(failures), environment.Scrub(failures[0].Message)
 	}
 	return load, ctx.Err()
 }

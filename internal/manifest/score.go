@@ -8,12 +8,15 @@ import (
 // RuleNotRun marks a check that was left out. It is no fault of the skill's.
 const RuleNotRun = "not-run"
 
+// RuleNotSupplied marks a variable or folder that the skill lacks. It is no fault of the skill's either.
+const RuleNotSupplied = "not-supplied"
+
 // What each broken rule takes off a score of 100, however often it is broken.
 var penalties = map[Severity]int{Error: 40, Advice: 15, Warning: 5}
 
 // Score is a skill's quality, from 0 to 100.
 func (fs Findings) Score() int {
-	score, counted := 100, map[string]bool{RuleNotRun: true, RuleUnchanged: true}
+	score, counted := 100, map[string]bool{RuleNotRun: true, RuleNotSupplied: true, RuleUnchanged: true}
 	for _, f := range fs {
 		if !counted[f.Rule] {
 			score, counted[f.Rule] = score-penalties[f.Severity], true

@@ -20,14 +20,15 @@ const (
 )
 
 // RunOnce makes one attempt outside the pipeline: unbilled, unrecorded, within the skill's timeout.
-// The input has been through gateway.PrepareInput.
-func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, input json.RawMessage) gateway.Reply {
+// The input has been through gateway.PrepareInput. The environment may be nil, and the reply is not
+// scrubbed of its secrets.
+func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, environment *gateway.Environment, input json.RawMessage) gateway.Reply {
 	m := runnable.Manifest
 	ctx, cancel := context.WithTimeout(ctx, m.Limits.Timeout())
 	defer cancel()
 	id := gateway.NewCallID(time.Now())
 	return runnable.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
-		Program: &runnable.Program, Trial: true, CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input,
+		Program: &runnable.Program, Trial: true, CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: environment,
 	}))
 }
 

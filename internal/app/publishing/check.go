@@ -11,7 +11,9 @@ import (
 	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
 	"skillyard/internal/gate"
+	"skillyard/internal/gateway"
 	"skillyard/internal/identity"
+	"skillyard/internal/manifest"
 	"skillyard/internal/subscription"
 )
 
@@ -26,7 +28,8 @@ func (s *Service) Check(ctx context.Context, actor authz.Actor, slug string, upl
 }
 
 func (s *Service) check(ctx context.Context, team identity.Team, files bundle.Files, upload Upload) (gate.Report, error) {
-	return s.config.Gate.Check(ctx, files, gate.Options{Online: upload.Online, Draft: upload.Draft, Catalogue: teamView{s, team.ID}})
+	view := teamView{s, team.ID}
+	return s.config.Gate.Check(ctx, files, gate.Options{Online: upload.Online, Draft: upload.Draft, Catalogue: view, Environment: view.environment})
 }
 
 func (s *Service) receive(ctx context.Context, actor authz.Actor, slug string, upload Upload) (team identity.Team, files bundle.Files, err error) {
@@ -57,6 +60,10 @@ func (s *Service) publisher(ctx context.Context, actor authz.Actor, slug string)
 type teamView struct {
 	*Service
 	teamID int64
+}
+
+func (t teamView) environment(ctx context.Context, m *manifest.Manifest) (*gateway.Environment, []string, error) {
+	return t.config.Environment.ForUpload(ctx, t.teamID, m)
 }
 
 func (t teamView) Lookup(ctx context.Context, name string) (*gate.Known, error) {

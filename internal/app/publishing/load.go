@@ -26,7 +26,11 @@ func (s *Service) LoadTest(ctx context.Context, actor authz.Actor, name, number 
 	if err != nil {
 		return test, err
 	}
-	load, err := s.config.Gate.LoadTest(ctx, runnable)
+	environment, err := s.config.Environment.For(ctx, listing, version.Manifest)
+	if err != nil {
+		return test, err
+	}
+	load, err := s.config.Gate.LoadTest(ctx, runnable, environment)
 	if err != nil {
 		return test, err
 	}

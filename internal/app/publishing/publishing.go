@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"skillyard/internal/app/core"
+	"skillyard/internal/app/environment"
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
@@ -20,6 +21,7 @@ type Config struct {
 	Marketplace    *marketplace.Service
 	// EndTerminatedRuns makes this replica act on a termination at once.
 	EndTerminatedRuns func(context.Context) error
+	Environment       *environment.Service
 	// Runnable makes a published version ready to run.
 	Runnable func(*catalog.Version) (*gateway.Runnable, error)
 }
