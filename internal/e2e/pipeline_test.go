@@ -90,8 +90,9 @@ func TestARetryAfterPastTheDeadlineEndsTheCall(t *testing.T) {
 		w.Header().Set("Retry-After", "60")
 		w.WriteHeader(http.StatusTooManyRequests)
 	}), "runtime_constraints: {max_retries: 3, retry_backoff_ms: 1}"), "", "1")
-	agent.Invoke("busy", nil).WantError(http.StatusBadGateway, "SKILL_FAILED")
+	id := agent.Invoke("busy", nil).WantError(http.StatusBadGateway, "SKILL_FAILED").At("metadata.call_id")
 	require.EqualValues(t, 1, hits.Load())
+	require.Contains(t, agent.Get("/calls/"+id).At("trace"), "Retry-After of 1m0s would pass the deadline")
 }
 
 func TestPromise7AnUnknownOutcomeRunsAgainOnlyIfIdempotent(t *testing.T) {

@@ -118,3 +118,11 @@ func TestOnlyAValidTraceparentIsJoined(t *testing.T) {
 		require.Equal(t, joined, c.traceparent(1) == fmt.Sprintf("00-%s-%x-00", trace, SpanID(c.result.CallID, 1)), header)
 	}
 }
+
+func TestABackupsTraceIsAsPrivateAsTheCallThatAskedIt(t *testing.T) {
+	public := &Runnable{Program: Program{Manifest: &manifest.Manifest{Security: manifest.Security{Classification: manifest.Public}}}}
+	c := &call{Request: Request{Input: []byte("{}"), Parent: &Parent{Classification: manifest.Restricted}}, target: Target{Runnable: public}, result: &Result{}}
+	c.endTrace()
+	require.True(t, c.trace.Sensitive)
+	require.Empty(t, c.trace.Input.Preview)
+}

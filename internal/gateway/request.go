@@ -33,6 +33,8 @@ type Parent struct {
 	CallID string
 	// TeamID is the team that the first call came from.
 	TeamID int64
+	// Classification is the parent's. Its data stays as private in the child.
+	Classification manifest.Classification
 	// Limit is the most time that the child may take.
 	Limit time.Duration
 }

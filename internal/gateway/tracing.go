@@ -56,6 +56,9 @@ func (c *call) endTrace() {
 	if c.target.Runnable != nil {
 		class = c.target.Manifest.Security.Classification
 	}
+	if c.Parent != nil && c.Parent.Classification.Sensitive() && class != manifest.Restricted {
+		class = c.Parent.Classification
+	}
 	c.trace.Sensitive = class.Sensitive()
 	c.trace.Input = c.payload(c.Input, class)
 	if c.result.Data != nil {
