@@ -74,6 +74,11 @@ func (l *Listing) Choose(fits func(*Version) bool, draw int) *Version {
 	return top
 }
 
+// HasSensitiveVersion reports whether any version needs its team's approval of a subscriber.
+func (l *Listing) HasSensitiveVersion() bool {
+	return l.highest(func(v *Version) bool { return v.Manifest.Security.Classification.Sensitive() }) != nil
+}
+
 func (l *Listing) highest(where func(*Version) bool) *Version {
 	for _, v := range l.Versions {
 		if where(v) {
