@@ -12,7 +12,6 @@ require (
 	github.com/dlclark/regexp2 v1.12.0
 	github.com/go-co-op/gocron/v2 v2.23.2
 	github.com/go-rod/rod v0.116.2
-	github.com/goccy/go-yaml v1.19.2
 	github.com/google/uuid v1.6.0
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/hbollon/go-edlib v1.8.0

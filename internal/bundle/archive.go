@@ -9,6 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"skillyard/internal/fault"
 )
@@ -52,6 +55,10 @@ func (c *collector) addZip(data []byte) error {
 		if f.Flags&1 != 0 {
 			return invalid(f.Name, "is encrypted. Pack the folder without a password.")
 		}
+		if !utf8.ValidString(f.Name) {
+			// The format's default, which every byte string fits.
+			f.Name, _ = charmap.CodePage437.NewDecoder().String(f.Name)
+		}
 		entries[i] = entry{name: f.Name, mode: f.Mode(), size: f.FileInfo().Size(), open: f.Open}
 	}
 	return c.addAll(entries...)
@@ -65,6 +72,9 @@ func (c *collector) addTarGz(data []byte) error {
 		return err
 	})
 	if err != nil {
+		return err
+	}
+	if err := c.reserve(trial.bytes); err != nil {
 		return err
 	}
 	return c.walkTarGz(data, func(e entry) error { return c.addAll(e) })

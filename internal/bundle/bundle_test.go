@@ -106,7 +106,6 @@ func TestRefusedArchives(t *testing.T) {
 		{named("a", "./a"), fault.InvalidSkill, "twice"},
 		{named("a", "a/b/c"), fault.InvalidSkill, "both a file and a folder"},
 		{named("a\nb"), fault.InvalidSkill, "control character"},
-		{named("caf\x82"), fault.InvalidSkill, "UTF-8"},
 		{named(strings.Repeat("a", 300)), fault.InvalidSkill, "too long"},
 		{named(".DS_Store"), fault.InvalidSkill, "no files"},
 		{many, fault.TooLarge, "more than 10 files"},

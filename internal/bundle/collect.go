@@ -29,6 +29,8 @@ const (
 type Limits struct {
 	Bytes int64
 	Files int
+	// Reserve, if set, is told an archive's unpacked size before any of it is kept, and may wait or refuse.
+	Reserve func(bytes int64) error
 }
 
 // LimitsFor gives the limits that go with the largest archive a server accepts.
@@ -125,12 +127,24 @@ func (c *collector) addAll(entries ...entry) error {
 			kept[name] = e
 		}
 	}
+	if err := c.reserve(c.bytes); err != nil {
+		return err
+	}
 	for name, e := range kept {
 		if err := c.load(name, e); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// reserve asks once.
+func (c *collector) reserve(bytes int64) error {
+	ask := c.limits.Reserve
+	if c.limits.Reserve = nil; ask == nil {
+		return nil
+	}
+	return ask(bytes)
 }
 
 func (c *collector) finish() (Files, error) {

@@ -25,7 +25,7 @@ func ReadFS(fsys fs.FS, limits Limits) (Files, error) {
 		switch {
 		case err != nil:
 			return unreadable(name, err)
-		case d.IsDir() && name != "." && isClutter(d.Name()):
+		case d.IsDir() && name != "." && (isClutter(d.Name()) || isVirtualEnv(fsys, name)):
 			return fs.SkipDir
 		}
 		info, err := d.Info()
@@ -39,4 +39,9 @@ func ReadFS(fsys fs.FS, limits Limits) (Files, error) {
 		return nil, err
 	}
 	return c.finish()
+}
+
+func isVirtualEnv(fsys fs.FS, dir string) bool {
+	_, err := fs.Stat(fsys, dir+"/pyvenv.cfg")
+	return err == nil
 }

@@ -8,9 +8,11 @@ func (l *Listing) Version(number string) *Version {
 	return l.highest(func(v *Version) bool { return v.Version == number })
 }
 
-// Before is the highest version below v, or nil. A draft comes after all of them.
+// Before is the highest version below v that was not withdrawn, or nil. A draft comes after all of them.
 func (l *Listing) Before(v *Version) *Version {
-	return l.highest(func(other *Version) bool { return v == l.Draft || other.number.LessThan(v.number) })
+	return l.highest(func(other *Version) bool {
+		return other.Rollout != Withdrawn && (v == l.Draft || other.number.LessThan(v.number))
+	})
 }
 
 // Current is the version that stands for the skill: the stable one of the highest major that has

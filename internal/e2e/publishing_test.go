@@ -84,6 +84,8 @@ func TestTheVersionNumberMustFitTheChange(t *testing.T) {
 	publish("1.1.0", "city", units).Want(http.StatusCreated)
 	require.Regexp(t, `units.*Publish it as 2\.0\.0`, publish("1.2.0", "city, units", units).Want(http.StatusUnprocessableEntity).At("error_message"))
 	publish("2.0.0", "city, units", units).Want(http.StatusCreated)
+	admin.Do(http.MethodPut, "/skills/a/versions/1.0.0/status", st.Object{"status": "archived"}).Want(http.StatusOK)
+	publish("1.0.1", "city", units).Want(http.StatusUnprocessableEntity)
 	publish("1.0.1", "city", "").Want(http.StatusCreated)
 
 	diff := admin.Get("/skills/a/diff?to=2.0.0").Want(http.StatusOK)

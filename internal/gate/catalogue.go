@@ -50,6 +50,8 @@ type KnownVersion struct {
 	Digest   string
 	// Usable is false once it is withdrawn or retired. Covered is true if the team's subscription includes it.
 	Usable, Covered bool
+	// Withdrawn versions were taken back, so no caller relies on their schemas.
+	Withdrawn bool
 }
 
 // Neighbour is a skill that a new one might repeat.

@@ -35,19 +35,26 @@ var credentialKinds = []credentialKind{
 	{"a signed token", []string{"eyj"}, regexp.MustCompile(`\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`)},
 	{"a password in a URL", []string{"://"}, regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s:/@"']*:([^\s/@"']{6,})@`)},
 	{"a bearer token", []string{"bearer "}, regexp.MustCompile(`\bBearer ([\w.~+/=-]{20,})`)},
-	{"a password or key", []string{"passw", "secret", "key", "token"}, regexp.MustCompile(
-		`(?i)(?:password|passwd|secret|(?:api|access|secret|private|app)[_-]?key|(?:api|access|auth|bot|\b)[_-]?token)["']?\s*(?::\s*str\s*=|[:=])\s*(?:["']([^\s"']{8,})["']|([\w+/=-]{20,})\s*$)`)},
+	{"a password in a header", []string{"basic "}, regexp.MustCompile(`(?i:authorization)\W+Basic [A-Za-z0-9+/]{12,}`)},
+	{"a password or key", secretClues, regexp.MustCompile(`(?i)` + secretName + `["']?\s*(?::\s*str\s*=|[:=])\s*(?:["']([!#-&(-~]{8,})["']|([\w+/=-]{20,})\s*$)`)},
+	{"a password or key", secretClues, regexp.MustCompile(`^(?:export )?[A-Z0-9_]*(?i:` + secretName + `)=([!#-&*-~]{8,})\s*$`)},
 }
 
+const secretName = `(?:password|passwd|secret|(?:api|access|secret|private|app)[_-]?key|token)`
+
 var (
-	placeholder = regexp.MustCompile(`(?i)[<>{}]|^[$%]|\*\*\*|\.\.\.|your|example|sample|dummy|fake|placeholder|change_?me|redacted|^test|^https?://`)
-	blankedOut  = regexp.MustCompile(`(?i)x{8}`)
-	identifier  = regexp.MustCompile(`^(?:[a-z]+\d{0,2}[_.-])+[a-z]+\d{0,2}$|^(?:[A-Z]+\d{0,2}_)+[A-Z]+\d{0,2}$`)
+	secretClues = []string{"passw", "secret", "key", "token"}
+	// notSecret is a placeholder, a path, an address or a pattern.
+	notSecret = regexp.MustCompile(`(?i)[<>{}\[\]\\]|^[$%^~.]|^/[\w.-]+/|^arn:|://|\*\*\*|\.\.\.|your|example|sample|dummy|fake|placeholder|change_?me|redacted|^test`)
+	// vouchedFor is the author's word, in a comment, that a line only looks like a secret.
+	vouchedFor = regexp.MustCompile(`(?i)#.*\bnot a secret\b`)
+	blankedOut = regexp.MustCompile(`(?i)x{8}`)
+	identifier = regexp.MustCompile(`^[a-z]+\d{0,2}(?:[_.-][a-z]*\d{0,2})+$|^[A-Z]+\d{0,2}(?:_[A-Z]*\d{0,2})+$`)
 )
 
 func checkCredentials(_ context.Context, skill *manifest.Skill) (findings manifest.Findings, _ error) {
 	for _, name := range skill.Files.Paths() {
-		severity, fix := manifest.Error, "Revoke it. Name it in required_env_vars, and keep its value among the team's secrets."
+		severity, fix := manifest.Error, "Revoke it. Name it in required_env_vars, and keep its value among the team's secrets. If it only looks like a password, add the comment \"# not a secret\"."
 		if isProse(name) {
 			severity, fix = manifest.Warning, "If it is real, revoke it and write a placeholder such as <your key>."
 		}
@@ -96,11 +103,11 @@ func (k credentialKind) isIn(line, lower string) bool {
 		return false
 	}
 	return slices.ContainsFunc(k.pattern.FindAllStringSubmatch(line, -1), func(match []string) bool {
-		return !blankedOut.MatchString(match[0]) && (len(match) == 1 || looksSecret(strings.Join(match[1:], "")))
+		return !blankedOut.MatchString(match[0]) && (len(match) == 1 || looksSecret(strings.Join(match[1:], "")) && !vouchedFor.MatchString(line))
 	})
 }
 
 // looksSecret tells a value from a placeholder, a word or a variable's name.
 func looksSecret(value string) bool {
-	return strings.ContainsAny(value, "0123456789") && !placeholder.MatchString(value) && !identifier.MatchString(value)
+	return strings.ContainsAny(value, "0123456789") && !notSecret.MatchString(value) && !identifier.MatchString(value)
 }

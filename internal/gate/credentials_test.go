@@ -21,6 +21,9 @@ func TestCredentialsAreFoundOnTheirLine(t *testing.T) {
 		`api_key: str = '` + made("", 24) + `'`,
 		`{"client_secret": "` + made("", 24) + `"}`,
 		`API_TOKEN=` + made("", 32),
+		`GITHUB_TOKEN = "` + made("", 40) + `"`,
+		`  Authorization: Basic ` + made("", 24),
+		`DB_PASSWORD=` + made("Hu!", 8),
 		`-----BEGIN RSA ` + `PRIVATE KEY-----`,
 	} {
 		hits := findCredentials([]byte("\uFEFFfirst\r\n" + line + "\r\n"))
@@ -42,6 +45,12 @@ func TestPlaceholdersAndNamesAreNotCredentials(t *testing.T) {
 		`url = f"postgres://{user}:{password}@db/app"`,
 		`task-runner-for-very-long-descriptive-names`,
 		`if "-----BEGIN PRIVATE KEY-----" in text:`,
+		`secret = "arn:aws:secretsmanager:us-east-1:123456789012:secret:db"`,
+		`private_key = "/etc/ssl/id_ed25519"`,
+		`api_key = "OPENAI_API_KEY_2"`,
+		`{"password": "密码至少需要8个字符"}`,
+		`PASSWORD = "^(?=.*[0-9]).+$"`,
+		`  - input: {password: "Tr0ub4dor&3"}  # not a secret`,
 		`password: {type: string, minLength: 12}`,
 	} {
 		require.Empty(t, findCredentials([]byte(line)), line)

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -15,6 +16,8 @@ import (
 const (
 	ruleExample = "example-failed"
 	shownOutput = 300
+	// examplesTime bounds all of one skill's examples, whatever its own timeout.
+	examplesTime = time.Minute
 )
 
 // checkExamples runs each example, if it may and the code runs.
@@ -32,6 +35,8 @@ func (t trial) checkExamples(ctx context.Context, skill *manifest.Skill, runs bo
 		findings = append(findings, skill.Finding(manifest.Advice, manifest.RuleNotRun, "/examples",
 			"The examples were not run, because the skill needs "+need+".", "Ask for the online checks to run them."))
 	}
+	limited, cancel := context.WithTimeout(ctx, examplesTime)
+	defer cancel()
 	for i, example := range m.Examples {
 		pointer := fmt.Sprintf("/examples/%d", i)
 		fail := func(reason, fix string) {
@@ -45,10 +50,13 @@ func (t trial) checkExamples(ctx context.Context, skill *manifest.Skill, runs bo
 		if !runs {
 			continue
 		}
-		reply := t.runners.RunOnce(ctx, runnable, t.environment, input)
+		reply := t.runners.RunOnce(limited, runnable, t.environment, input)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case limited.Err() != nil:
+			fail("The examples took more than a minute together.", "Use fewer or smaller examples.")
+			runs = false
 		case reply.Outcome != gateway.Succeeded:
 			fail(reply.Err.Message, "Run it with `skillyard try`, and correct the code or the example.")
 			// A skill that hangs once would cost its whole timeout again for each example.

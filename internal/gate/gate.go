@@ -4,7 +4,6 @@ package gate
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -16,11 +15,12 @@ import (
 	"skillyard/internal/search"
 )
 
+// triedAtOnce leaves most of the runner's trial interpreters to other uploads.
+const triedAtOnce = 3
+
 // Gate checks skills.
 type Gate struct {
-	runners *runner.Set
-	// running bounds the skills being tried across all uploads, so that publishing cannot starve calls.
-	running     chan struct{}
+	runners     *runner.Set
 	loadTesting sync.Mutex
 }
 
@@ -60,7 +60,7 @@ func (r Report) Findings() manifest.Findings {
 
 // New returns a gate that tries skills on these runners.
 func New(runners *runner.Set) *Gate {
-	return &Gate{runners: runners, running: make(chan struct{}, runtime.GOMAXPROCS(0)+1)}
+	return &Gate{runners: runners}
 }
 
 // inspection is the check of one upload.
@@ -109,17 +109,11 @@ func (g *Gate) Check(ctx context.Context, files bundle.Files, options Options) (
 
 func (in *inspection) tryAll(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cap(in.running))
+	group.SetLimit(triedAtOnce)
 	var progress sync.Mutex
 	done := 0
 	for _, skill := range in.readable {
 		group.Go(func() error {
-			select {
-			case in.running <- struct{}{}:
-				defer func() { <-in.running }()
-			case <-ctx.Done():
-				return ctx.Err()
-			}
 			err := in.try(ctx, skill)
 			progress.Lock()
 			defer progress.Unlock()

@@ -45,7 +45,7 @@ func (in *inspection) checkVersion(ctx context.Context, skill *manifest.Skill) (
 			return one(manifest.Advice, manifest.RuleUnchanged, "/version", fmt.Sprintf("%s %s is already published with these files.", m.Name, m.Version), "Change it and raise the version to publish again.")
 		case v.Manifest.Version == m.Version:
 			return one(manifest.Error, RuleVersionExists, "/version", fmt.Sprintf("%s %s is already published, and a version never changes.", m.Name, m.Version), "Raise the version.")
-		case v.Usable:
+		case !v.Withdrawn:
 			earlier = append(earlier, v.Manifest)
 		}
 	}

@@ -1,13 +1,14 @@
 package search_test
 
 import (
+	"bytes"
 	"os"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
 	"skillyard/internal/search"
@@ -24,7 +25,9 @@ func TestRanking(t *testing.T) {
 	}
 	content, err := os.ReadFile("testdata/ranking.yaml")
 	require.NoError(t, err)
-	require.NoError(t, yaml.UnmarshalWithOptions(content, &expected, yaml.Strict()))
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	decoder.KnownFields(true)
+	require.NoError(t, decoder.Decode(&expected))
 	index := search.NewIndex()
 	for i, doc := range expected.Skills {
 		doc.ID = int64(i)

@@ -20,7 +20,8 @@ import (
 // Check runs the admission gate on an upload, against the live catalogue, and changes nothing.
 // An empty slug means the actor's only team.
 func (s *Service) Check(ctx context.Context, actor authz.Actor, slug string, upload Upload) (gate.Report, error) {
-	team, files, err := s.receive(ctx, actor, slug, upload)
+	team, files, done, err := s.receive(ctx, actor, slug, upload)
+	defer done()
 	if err != nil {
 		return gate.Report{}, err
 	}
@@ -32,12 +33,16 @@ func (s *Service) check(ctx context.Context, team identity.Team, files bundle.Fi
 	return s.config.Gate.Check(ctx, files, gate.Options{Online: upload.Online, Draft: upload.Draft, Catalogue: view, Environment: view.environment})
 }
 
-func (s *Service) receive(ctx context.Context, actor authz.Actor, slug string, upload Upload) (team identity.Team, files bundle.Files, err error) {
+// receive waits for the upload's turn and unpacks it. Call done afterwards, also after an error.
+func (s *Service) receive(ctx context.Context, actor authz.Actor, slug string, upload Upload) (team identity.Team, files bundle.Files, done func(), err error) {
 	if team, err = s.publisher(ctx, actor, slug); err != nil {
-		return team, nil, err
+		return team, nil, func() {}, err
 	}
-	files, err = upload.files(s.config.MaxBundleBytes)
-	return team, files, err
+	turn, err := s.turns.take(ctx, team.ID)
+	if err == nil {
+		files, err = upload.files(s.config.MaxBundleBytes, func(bytes int64) error { return turn.reserve(ctx, bytes) })
+	}
+	return team, files, turn.end, err
 }
 
 func (s *Service) publisher(ctx context.Context, actor authz.Actor, slug string) (identity.Team, error) {
@@ -86,6 +91,7 @@ func (t teamView) Lookup(ctx context.Context, name string) (*gate.Known, error) 
 	for _, v := range listing.Versions {
 		known.Versions = append(known.Versions, gate.KnownVersion{
 			Manifest: v.Manifest, Digest: v.BundleDigest, Usable: v.Usable(t.Clock.Now()), Covered: known.Own || sub.Covers(v.Number()),
+			Withdrawn: v.Rollout == catalog.Withdrawn,
 		})
 	}
 	return known, nil

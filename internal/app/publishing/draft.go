@@ -2,10 +2,12 @@ package publishing
 
 import (
 	"context"
+	"path"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
+	"skillyard/internal/bundle"
 	"skillyard/internal/catalog"
 	"skillyard/internal/identity"
 )
@@ -25,9 +27,19 @@ func (s *Service) PublishDraft(ctx context.Context, actor authz.Actor, name stri
 	if err != nil {
 		return Published{}, err
 	}
-	files, err := catalog.Files(tx, draft.BundleDigest)
+	turn, err := s.turns.take(ctx, team.ID)
+	defer turn.end()
 	if err != nil {
 		return Published{}, err
+	}
+	stored, err := catalog.Files(tx, draft.BundleDigest)
+	if err != nil {
+		return Published{}, err
+	}
+	// Back into a folder, since a SKILL.md may take its name from that.
+	files := bundle.Files{}
+	for name, content := range stored {
+		files[path.Join(listing.Name, name)] = content
 	}
 	published, err := s.publish(ctx, actor, team, files, Upload{Promote: promote})
 	if err != nil {

@@ -26,7 +26,8 @@ type Published struct {
 // Publish adds every new version in an upload, or none. An empty slug means the actor's only team.
 // A refusal's cause is the manifest.Findings.
 func (s *Service) Publish(ctx context.Context, actor authz.Actor, slug string, upload Upload) ([]Published, error) {
-	team, files, err := s.receive(ctx, actor, slug, upload)
+	team, files, done, err := s.receive(ctx, actor, slug, upload)
+	defer done()
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +59,12 @@ func (s *Service) publish(ctx context.Context, actor authz.Actor, team identity.
 			})
 			if err != nil {
 				return err
+			}
+			// Again under the catalogue's lock: another replica may have published since the gate looked.
+			if before := listing.Before(version); before != nil && !upload.Draft {
+				if err := gate.CheckBump(before.Manifest, skill).Refusal(); err != nil {
+					return err
+				}
 			}
 			published = append(published, Published{Listing: listing, Version: version, Findings: findings})
 		}

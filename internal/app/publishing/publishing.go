@@ -9,6 +9,7 @@ import (
 	"skillyard/internal/app/environment"
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/authz"
+	"skillyard/internal/bundle"
 	"skillyard/internal/catalog"
 	"skillyard/internal/gate"
 	"skillyard/internal/gateway"
@@ -30,10 +31,13 @@ type Config struct {
 type Service struct {
 	*core.Core
 	config Config
+	turns  *turns
 }
 
 // New returns the use cases.
-func New(c *core.Core, config Config) *Service { return &Service{Core: c, config: config} }
+func New(c *core.Core, config Config) *Service {
+	return &Service{Core: c, config: config, turns: newTurns(bundle.LimitsFor(config.MaxBundleBytes).Bytes)}
+}
 
 // changeSkill runs fn on a skill on which the actor may take the action.
 func (s *Service) changeSkill(ctx context.Context, actor authz.Actor, action authz.Action, name string, fn func(*core.Change, *catalog.Listing) error) (listing *catalog.Listing, err error) {

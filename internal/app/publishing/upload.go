@@ -20,7 +20,7 @@ type Upload struct {
 	Online bool
 }
 
-func (u Upload) files(maxBytes int64) (bundle.Files, error) {
+func (u Upload) files(maxBytes int64, reserve func(bytes int64) error) (bundle.Files, error) {
 	parts := len(u.Spec) + len(u.Code) + len(u.Requirements)
 	switch {
 	case int64(len(u.Bundle)+parts) > maxBytes:
@@ -28,7 +28,9 @@ func (u Upload) files(maxBytes int64) (bundle.Files, error) {
 	case len(u.Bundle) > 0 && parts > 0:
 		return nil, fault.Field("bundle", "Send either a bundle, or a spec with its code, not both.")
 	case len(u.Bundle) > 0:
-		return bundle.ReadArchive(u.Bundle, bundle.LimitsFor(maxBytes))
+		limits := bundle.LimitsFor(maxBytes)
+		limits.Reserve = reserve
+		return bundle.ReadArchive(u.Bundle, limits)
 	case len(u.Spec) == 0:
 		return nil, fault.Field("bundle", "Send a bundle (zip or tar.gz), or a spec with its code.")
 	}
