@@ -26,7 +26,7 @@ func (s *server) call(who *caller, r *sdk.CallToolRequest) (answer *result, err 
 	}
 	if tool, ok := searchHandlers[r.Params.Name]; ok && who.actor.ToolMode == identity.SearchTools {
 		if answer, err = tool(s, who, r.Params); err != nil {
-			answer, err = failed(request.Fault(who.ctx, s.app.Log, err), gateway.Rejected), nil
+			answer = failed(request.Fault(who.ctx, s.app.Log, err), gateway.Rejected)
 		}
 	} else if answer, err = s.invoke(who, r.Params.Name, r.Params.Arguments, r.Params.Meta); err != nil {
 		return nil, err

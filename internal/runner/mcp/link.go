@@ -96,7 +96,7 @@ func (l link) send(ctx context.Context, s *session, m message) (json.RawMessage,
 	// The end of a stream comes after its result. Cancelling the request before then would cost the connection.
 	lasting, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, hangUp)()
-	response, err := l.post(lasting, s, m)
+	response, err := l.post(lasting, s, m) //nolint:bodyclose // Closed below, or by discard.
 	if err != nil {
 		hangUp()
 		return nil, nil, err
