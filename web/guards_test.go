@@ -23,7 +23,7 @@ func TestEveryFormNeedsItsToken(t *testing.T) {
 
 	forms := 0
 	for _, route := range web.New(s.Running.App, s.Setup.Server).(*echo.Echo).Routes() {
-		if route.Method != http.MethodPost || strings.HasPrefix(route.Path, "/api/") || route.Path == "/skills/register" {
+		if route.Method != http.MethodPost || strings.HasPrefix(route.Path, "/api/") || route.Path == "/skills/register" || route.Path == "/mcp" {
 			continue
 		}
 		forms++

@@ -96,12 +96,7 @@ func (c *tryCommand) attempt(ctx context.Context, t Terminal, skill manifest.Ski
 	id := gateway.NewCallID(began).String()
 	metadata = client.Metadata{CallID: id, TraceID: strings.ReplaceAll(id, "-", ""), Skill: m.Name, Version: m.Version, Cost: money.Amount(0).String()}
 	metadata.Audit.Timestamp = began.UTC().Format(time.RFC3339Nano)
-	limited, cancel := context.WithTimeout(ctx, m.Limits.Timeout())
-	defer cancel()
-	reply = runners.RunOnce(limited, runnable, environment, input)
+	reply = runners.RunOnce(ctx, runnable, environment, input)
 	metadata.DurationMS = float64(time.Since(began).Microseconds()) / 1000
-	if limited.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
-		reply.Err = fault.New(fault.Timeout, "%s did not answer within its %d ms.", m.Name, m.Limits.TimeoutMS)
-	}
 	return reply, metadata, ctx.Err()
 }

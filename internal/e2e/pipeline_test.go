@@ -233,6 +233,7 @@ func TestTheVersionFollowsThePolicyTheRoleAndWhatIsDisabled(t *testing.T) {
 	release("1.2.0", "")
 	release("1.3.0", "version_policy: {strategy: semver_range, range: '~1.2', fallback: 1.0.0}")
 	require.Equal(t, []string{"1.2.0", "1.3.0", "1.0.0"}, []string{got(agent, ""), got(agent, "1.3.0"), got(agent, "1.1.0")})
+	require.Equal(t, "NOT_FOUND", got(agent, "9.9.9"))
 }
 
 func TestTerminateEndsRunningCallsOnEveryReplica(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"unicode/utf8"
 )
 
 const lowConfidence = 0.6
@@ -28,6 +29,9 @@ func (g *Gateway) advise(ctx context.Context, c *call, next handler) error {
 	if data, cuts := c.access.Budget.fit(result.Data); cuts != "" {
 		result.Data, result.Native, result.Cut = data, nil, true
 		c.hint("The result was cut to fit this agent's size budget: %s. Ask for less to see the rest.", cuts)
+	} else if chars := c.access.Budget.Chars; chars > 0 && utf8.RuneCount(result.Native) > chars {
+		result.Native = nil
+		c.hint("The tool's own content was over this agent's size budget, so only its data or its error is given.")
 	}
 	return nil
 }

@@ -40,6 +40,9 @@ func (g *Gateway) breaker(ctx context.Context, c *call, next handler) error {
 	case len(c.trace.Attempts) == attempts || wasTerminated(ctx):
 	case outcome == Succeeded:
 		verdict = well
+	case ctx.Err() != nil && (c.hurried || c.timeout() < c.target.Manifest.Limits.Timeout()):
+		// Or other callers could open a healthy skill's breaker, by crowding it or by giving it too little time.
+		c.decide("breaker", "Not counted: the skill was not given its whole timeout.")
 	case outcome.Unhealthy():
 		verdict = unwell
 	}

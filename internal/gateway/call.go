@@ -25,6 +25,8 @@ type call struct {
 	// last is the latest attempt, and ran how long it took.
 	last Reply
 	ran  time.Duration
+	// hurried is true if the latest attempt had less than its time because it had queued.
+	hurried bool
 	// stage is the breaker's, as this call last saw it, and events the changes that this call made to it.
 	stage  Stage
 	events []BreakerEvent

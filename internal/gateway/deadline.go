@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"time"
 
 	"skillyard/internal/fault"
 )
@@ -14,13 +15,18 @@ func (g *Gateway) deadline(_ context.Context, c *call, next handler) error {
 	defer cancel()
 	err := next(ctx, c)
 	switch outcome := c.result.Outcome; {
-	case ctx.Err() == nil || outcome != Unknown && outcome != NotSent:
+	case outcome == Succeeded || outcome == Refused:
 	case wasTerminated(ctx):
 		c.end(outcome, fault.New(fault.SkillDisabled, "The owner of %s ended its running calls.", c.access.Skill).Because(errTerminated))
-	default:
-		c.end(outcome, fault.New(fault.Timeout, "%s did not answer within its %d ms.", c.access.Skill, c.timeout().Milliseconds()))
+	case ctx.Err() != nil && (outcome == Unknown || outcome == NotSent):
+		c.end(outcome, TimedOut(c.access.Skill, c.timeout()))
 	}
 	return err
 }
 
 func (c *call) terminated() bool { return errors.Is(c.result.Err, errTerminated) }
+
+// TimedOut is the error of a skill that used up its time.
+func TimedOut(skill string, limit time.Duration) *fault.Error {
+	return fault.New(fault.Timeout, "%s did not answer within its %d ms.", skill, limit.Milliseconds())
+}

@@ -22,7 +22,10 @@ func (c *call) backups() (backups []backup) {
 		backups = append(backups, backup{skill: m.Fallback.Skill})
 	}
 	if version := m.VersionPolicy.Fallback; version != "" && version != m.Version {
-		backups = append(backups, backup{m.Name, version})
+		// It runs as the owner, so the caller's own right to that version is checked here.
+		if target, err := c.access.Choose(version); err == nil && target.Version == version {
+			backups = append(backups, backup{m.Name, version})
+		}
 	}
 	return backups
 }

@@ -53,10 +53,10 @@ func TestAGreedyTeamFillsOnlyItsOwnQueue(t *testing.T) {
 	require.Len(t, queue, queuedPerSlot)
 
 	late, _ := s.take(modest, 1)
-	s.release(greedy)
+	s.release(greedy, 0)
 	require.True(t, s.await(t.Context(), late, 0), "the modest team goes first")
 	require.False(t, s.await(t.Context(), queue[0], 0))
-	s.release(modest)
+	s.release(modest, 0)
 	require.True(t, s.await(t.Context(), queue[1], 0))
 }
 

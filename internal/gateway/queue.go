@@ -16,7 +16,7 @@ const (
 	defaultRemoteConcurrency = 256
 )
 
-// The queue's bounds. A call also never waits more than half its timeout.
+// The queue's bounds.
 const (
 	maxQueueWait = 5 * time.Second
 	// Each team may queue this many calls for each slot, within maxQueued for all teams.
@@ -28,23 +28,37 @@ const (
 func (g *Gateway) queue(ctx context.Context, c *call, next handler) error {
 	slots, teamID, limit := &g.trafficOf(c.parties.SkillID).slots, c.parties.TeamID, concurrencyOf(c.target.Manifest)
 	w, admitted := slots.take(teamID, limit)
+	var waited time.Duration
 	if w != nil {
 		began := time.Now()
-		admitted = slots.await(ctx, w, min(maxQueueWait, c.timeout()/2))
-		c.decide("queue", "Waited %s for one of %d slots.", time.Since(began).Round(100*time.Microsecond), limit)
+		admitted = slots.await(ctx, w, c.patience(ctx, w))
+		waited = time.Since(began)
+		c.decide("queue", "Waited %s for one of %d slots.", waited.Round(100*time.Microsecond), limit)
 	} else if !admitted {
 		c.decide("queue", "Refused: all %d slots are taken and the queue is full.", limit)
 	}
 	if admitted {
-		defer slots.release(teamID)
+		c.ran, c.hurried = 0, waited > c.timeout()/10
+		defer func() { slots.release(teamID, c.ran) }()
+		// The owner may have disabled it while the call waited, here or for a retry.
+		if err := c.access.Disabled(ctx, c.target.Version); fault.Is(err, fault.SkillDisabled) {
+			return c.reject(err)
+		}
 		return next(ctx, c)
 	}
 	refusal := fault.New(fault.RateLimited, "%s is running %d calls, which is its limit. Try again in a second.", c.access.Skill, limit)
 	refusal.RetryAfter = time.Second
-	if c.end(Rejected, refusal); wasTerminated(ctx) {
-		c.result.Outcome = NotSent
+	return c.reject(refusal)
+}
+
+// patience leaves the call time to run. A team with nothing running is next in line, so it may wait longer.
+func (c *call) patience(ctx context.Context, w *waiter) time.Duration {
+	deadline, _ := ctx.Deadline()
+	patience := min(c.timeout()/2, time.Until(deadline)-w.usualRun*5/4)
+	if w.teamIdle {
+		return patience
 	}
-	return nil
+	return min(patience, maxQueueWait)
 }
 
 func concurrencyOf(m *manifest.Manifest) int {
@@ -65,7 +79,9 @@ type slots struct {
 	running int
 	queued  int
 	turns   int
-	teams   map[int64]*share
+	// usualRun is a moving mean of how long a call keeps its slot.
+	usualRun time.Duration
+	teams    map[int64]*share
 }
 
 type share struct {
@@ -77,6 +93,9 @@ type share struct {
 type waiter struct {
 	teamID int64
 	ready  chan struct{}
+	// As things stood when it began to wait.
+	usualRun time.Duration
+	teamIdle bool
 }
 
 // take gives a slot, or a place in the queue, or neither.
@@ -101,7 +120,7 @@ func (s *slots) take(teamID int64, limit int) (w *waiter, admitted bool) {
 		s.forgetIfIdle(teamID)
 		return nil, false
 	}
-	w = &waiter{teamID: teamID, ready: make(chan struct{})}
+	w = &waiter{teamID: teamID, ready: make(chan struct{}), usualRun: s.usualRun, teamIdle: team.running+len(team.waiting) == 0}
 	team.waiting, s.queued = append(team.waiting, w), s.queued+1
 	return w, false
 }
@@ -126,9 +145,10 @@ func (s *slots) await(ctx context.Context, w *waiter, patience time.Duration) bo
 	return false
 }
 
-func (s *slots) release(teamID int64) {
+func (s *slots) release(teamID int64, ran time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.usualRun += (ran - s.usualRun) / 4
 	s.teams[teamID].running--
 	s.running--
 	s.wake()

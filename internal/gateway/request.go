@@ -57,6 +57,8 @@ type Access struct {
 type Route interface {
 	// Choose picks the version for one call, or says why there is none.
 	Choose(requested string) (Target, error)
+	// Disabled returns SKILL_DISABLED if the version has been disabled since it was chosen.
+	Disabled(ctx context.Context, version string) error
 	// Environment gives what the skill's team has set for a version, or names what is missing.
 	Environment(ctx context.Context, m *manifest.Manifest) (*Environment, error)
 	Caller

@@ -27,9 +27,13 @@ func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, environme
 	ctx, cancel := context.WithTimeout(ctx, m.Limits.Timeout())
 	defer cancel()
 	id := gateway.NewCallID(time.Now())
-	return runnable.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
+	reply := runnable.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
 		Program: &runnable.Program, Trial: true, CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: environment,
 	}))
+	if ctx.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
+		reply.Err = gateway.TimedOut(m.Name, m.Limits.Timeout())
+	}
+	return reply
 }
 
 // ProbeURL returns an error unless a GET of address, under the egress rules, answers 2xx.

@@ -35,9 +35,9 @@ func newTimeAxis(spans []Span) timeAxis {
 	}
 	const mostTicks = 5
 	step := time.Duration(math.Pow10(int(math.Log10(float64(end / mostTicks)))))
-	for _, factor := range []time.Duration{1, 2, 5, 10} {
-		if step*factor*mostTicks >= end {
-			step *= factor
+	for _, round := range []time.Duration{step, 2 * step, 5 * step, 10 * step} {
+		if round*mostTicks >= end {
+			step = round
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package invoking
 
 import (
 	"context"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,21 @@ type terms struct {
 
 // Admit checks the permission and the subscription for a call, without making it.
 func (s *Service) Admit(ctx context.Context, actor authz.Actor, team, skill string) (*gateway.Access, error) {
-	listing, err := s.listings.Get(skill, func() (*catalog.Listing, error) { return catalog.Find(s.DB.Read(ctx), skill) })
+	return s.admit(ctx, actor, team, skill, rand.IntN(100))
+}
+
+// Preview is the version and price that a call would get if it did not go to a canary.
+func (s *Service) Preview(ctx context.Context, actor authz.Actor, team, skill, version string) (*gateway.Access, gateway.Target, error) {
+	access, err := s.admit(ctx, actor, team, skill, catalog.NoCanary)
+	if err != nil {
+		return nil, gateway.Target{}, err
+	}
+	target, err := access.Choose(version)
+	return access, target, err
+}
+
+func (s *Service) admit(ctx context.Context, actor authz.Actor, team, skill string, draw int) (*gateway.Access, error) {
+	listing, err := s.listing(ctx, skill)
 	if fault.Is(err, fault.NotFound) || err == nil && !s.MaySee(actor, listing) {
 		return nil, s.config.NotFound(ctx, actor, skill)
 	} else if err != nil {
@@ -38,7 +53,7 @@ func (s *Service) Admit(ctx context.Context, actor authz.Actor, team, skill stri
 	if err != nil {
 		return nil, err
 	}
-	choice := &chooser{service: s, listing: listing, actor: actor, teamID: teamID}
+	choice := &chooser{service: s, listing: listing, actor: actor, teamID: teamID, draw: draw}
 	if teamID == listing.TeamID {
 		rule += "; own skill"
 	} else {
@@ -52,6 +67,10 @@ func (s *Service) Admit(ctx context.Context, actor authz.Actor, team, skill stri
 		Skill:   listing.Name, CallerID: actor.ID(), CallerName: actor.Name, Rule: rule, Route: choice,
 		Budget: gateway.Budget{Chars: actor.MaxResultChars, Items: actor.MaxResultItems}, Terminations: listing.Terminations,
 	}, nil
+}
+
+func (s *Service) listing(ctx context.Context, name string) (*catalog.Listing, error) {
+	return s.listings.Get(name, func() (*catalog.Listing, error) { return catalog.Find(s.DB.Read(ctx), name) })
 }
 
 // payingTeam never guesses between two teams that would both be charged.

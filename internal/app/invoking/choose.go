@@ -3,8 +3,8 @@ package invoking
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"skillyard/internal/authz"
@@ -23,7 +23,11 @@ type chooser struct {
 	teamID  int64
 	// terms is nil when a team calls its own skill.
 	terms *terms
+	// draw, from 0 to 99, decides once for the call whether a canary gets it.
+	draw int
 }
+
+const inPlace = "It is the fallback of the version_policy. "
 
 type filter = func(*catalog.Version) bool
 
@@ -32,6 +36,19 @@ func anyVersion(*catalog.Version) bool { return true }
 // Environment implements gateway.Route.
 func (c *chooser) Environment(ctx context.Context, m *manifest.Manifest) (*gateway.Environment, error) {
 	return c.service.config.Environment(ctx, c.listing, m)
+}
+
+// Disabled implements gateway.Route.
+func (c *chooser) Disabled(ctx context.Context, number string) error {
+	now := *c
+	var err error
+	if now.listing, err = c.service.listing(ctx, c.listing.Name); err != nil {
+		return err
+	}
+	if v := now.listing.Version(number); v != nil && v.Status != catalog.Draft && (v.Disabled || now.listing.Disabled) {
+		return now.disabled(c.listing.Name + " " + number)
+	}
+	return nil
 }
 
 // Choose implements gateway.Route.
@@ -48,6 +65,9 @@ func (c *chooser) Choose(requested string) (target gateway.Target, err error) {
 	if version.Status == catalog.Deprecated {
 		target.Hints = []string{fmt.Sprintf("%s %s is deprecated and stops on %s.%s", c.listing.Name, version.Version,
 			version.RetiresAt.UTC().Format(time.DateOnly), c.successorOf(version, now))}
+	}
+	if strings.HasPrefix(reason, inPlace) {
+		target.Hints = append(target.Hints, "Version "+version.Version+" answered. "+reason)
 	}
 	target.Runnable, err = c.service.Runnable(version)
 	return target, err
@@ -76,12 +96,13 @@ func (c *chooser) version(requested string, now time.Time) (version *catalog.Ver
 	if err != nil {
 		return nil, "", err
 	}
-	if version = c.listing.Choose(func(v *catalog.Version) bool { return asked(v) && open(v) }, rand.IntN(100)); version == nil {
+	if version = c.listing.Choose(func(v *catalog.Version) bool { return asked(v) && open(v) }, c.draw); version == nil {
 		refusal := c.whyNone(requested, asked, now)
-		if version = c.listing.Version(policy.Fallback); version == nil || !open(version) || refusal.Code == fault.NotSubscribed {
+		if version = c.listing.Version(policy.Fallback); version == nil || !open(version) || refusal.Code == fault.NotSubscribed ||
+			requested != "" && refusal.Code == fault.NotFound {
 			return nil, "", refusal
 		}
-		return version, "It is the fallback of the version_policy. " + refusal.Message, nil
+		return version, inPlace + refusal.Message, nil
 	}
 	switch {
 	case reason != "" || version == usual:

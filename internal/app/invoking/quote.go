@@ -18,9 +18,9 @@ type Quote struct {
 // Quotes lists the teams as which the actor could call a version, by the checks that a call goes through.
 func (s *Service) Quotes(ctx context.Context, actor authz.Actor, skill, version string) (quotes []Quote, err error) {
 	ask := func(quote Quote) error {
-		price, err := s.price(ctx, actor, quote.Team, skill, version)
+		_, target, err := s.Preview(ctx, actor, quote.Team, skill, version)
 		if err == nil {
-			quote.Price = price
+			quote.Price = target.Price
 			quotes = append(quotes, quote)
 		} else if fault.From(err).Code == fault.Internal {
 			return err
@@ -36,13 +36,4 @@ func (s *Service) Quotes(ctx context.Context, actor authz.Actor, skill, version 
 		err = ask(Quote{})
 	}
 	return quotes, err
-}
-
-func (s *Service) price(ctx context.Context, actor authz.Actor, team, skill, version string) (money.Price, error) {
-	access, err := s.Admit(ctx, actor, team, skill)
-	if err != nil {
-		return money.Price{}, err
-	}
-	target, err := access.Choose(version)
-	return target.Price, err
 }

@@ -98,11 +98,7 @@ func (s *Service) admit(ctx context.Context, actor authz.Actor, c candidate) (To
 	if seated {
 		actor.Teams = []authz.Seat{seat}
 	}
-	access, err := s.invoking.Admit(ctx, actor, "", c.Name)
-	if err != nil {
-		return Tool{}, err
-	}
-	target, err := access.Choose("")
+	access, target, err := s.invoking.Preview(ctx, actor, "", c.Name, "")
 	if err != nil {
 		return Tool{}, err
 	}

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"skillyard/internal/gateway"
 	"skillyard/internal/runner/remote"
@@ -17,7 +16,6 @@ import (
 const (
 	// A stated length is trusted this far; beyond it, memory follows what really arrives.
 	maxPreallocation = 1 << 20
-	maxRetryAfter    = 24 * time.Hour
 )
 
 var byteOrderMark = []byte("\uFEFF")
@@ -59,18 +57,4 @@ func readAtMost(response *http.Response, limit int64) ([]byte, error) {
 		return body[:read], err
 	}
 	return io.ReadAll(io.LimitReader(response.Body, limit))
-}
-
-// retryAfter reads seconds or a date. A date is measured by the endpoint's own clock, from its Date header.
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	}
-	until, untilErr := http.ParseTime(value)
-	now, nowErr := http.ParseTime(header.Get("Date"))
-	if untilErr != nil || nowErr != nil {
-		return 0
-	}
-	return min(max(until.Sub(now), 0), maxRetryAfter)
 }

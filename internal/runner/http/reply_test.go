@@ -56,7 +56,7 @@ func TestAnErrorPageThatRepeatsTheURLRevealsNothing(t *testing.T) {
 
 func TestRetryAfter(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"7": 7 * time.Second, "": 0, "-1": 0, "soon": 0, "99999999999999999999": maxRetryAfter,
+		"7": 7 * time.Second, "": 0, "-1": 0, "soon": 0, "99999999999999999999": 24 * time.Hour,
 		"Mon, 01 Jun 2026 10:01:30 GMT": 90 * time.Second, "Mon, 01 Jun 2026 09:00:00 GMT": 0,
 	} {
 		reply := runAgainst(t, answer(429, "", "Retry-After", value, "Date", "Mon, 01 Jun 2026 10:00:00 GMT"))

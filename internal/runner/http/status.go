@@ -39,7 +39,7 @@ func unsuccessful(response *http.Response, credentials remote.Credentials) gatew
 		return failure(gateway.Failed, "%s, a redirect that drops the input. Its owner should publish the final URL, or redirect with 307 or 308.", answered)
 	}
 	reply := failure(gateway.Failed, "%s.", answered)
-	reply.RetryAfter = retryAfter(response.Header)
+	reply.RetryAfter = remote.RetryAfter(response.Header)
 	reply.Log = text.Clip(body, maxLogChars)
 	return reply
 }

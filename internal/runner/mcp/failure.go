@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -56,9 +55,7 @@ func (l link) explain(ctx context.Context, err error, sent bool) (reply gateway.
 	if refused, ok := errors.AsType[*statusError](err); ok {
 		reply = failure(gateway.Failed, "The skill's MCP server answered %v.", refused)
 		reply.Log = text.Clip(l.credentials.Hide(refused.body), maxLogChars)
-		if seconds, err := strconv.ParseUint(refused.header.Get("Retry-After"), 10, 16); err == nil {
-			reply.RetryAfter = time.Duration(seconds) * time.Second
-		}
+		reply.RetryAfter = remote.RetryAfter(refused.header)
 		return reply
 	}
 	if refused, ok := errors.AsType[*rpcError](err); ok {

@@ -75,7 +75,7 @@ def attempt(skill: Skill, channel: Channel, task: str, bounds: dict[str, int]) -
         return {"outcome": "succeeded", "units": result.units}, encode(result.data)
     except SkillRefusal as refusal:
         code, message = str(refusal.code or ""), str(refusal.message or "")
-        return {"outcome": "refused", "code": code[:MAX_TEXT], "message": message[:MAX_TEXT]}, b""
+        return {"outcome": "refused", "code": code[:MAX_TEXT], "message": shorten(message, MAX_TEXT)}, b""
     except Broken as broken:
         return failure(str(broken))
     except SystemExit as stop:
@@ -97,13 +97,25 @@ def find_task(skill: Skill, name: str) -> Callable[[Skill, bytearray], Result]:
 
 
 def failure(message: str, exit_code: int = 1) -> tuple[dict[str, Any], bytes]:
-    return {"outcome": "failed", "message": message[:MAX_TEXT], "exit_code": exit_code}, b""
+    return {"outcome": "failed", "message": shorten(message, MAX_TEXT), "exit_code": exit_code}, b""
+
+
+def shorten(text: str, limit: int) -> str:
+    """Never cuts through a variable's value: the server hides a secret only if it sees all of it."""
+    values = [value.strip() for value in os.environ.values()]
+    while len(text) > limit:
+        starts = [text.find(value, max(0, limit - len(value) + 1), limit + len(value) - 1) for value in values]
+        across = [start for start in starts if 0 <= start < limit]
+        if not across:
+            break
+        limit = min(across)
+    return text[:limit]
 
 
 def describe(error: BaseException) -> str:
     name = type(error).__name__
     try:
-        message = str(error)[:MAX_TEXT // 2].rstrip(". \n")
+        message = shorten(str(error), MAX_TEXT // 2).rstrip(". \n")
     except Exception:
         return name
     return f"{name}: {message}" if message else name
