@@ -72,3 +72,15 @@ func TestACutErrorNeverShowsPartOfASecret(t *testing.T) {
 		require.NotContains(t, agent.Invoke("leaky", st.Object{"pad": pad}).WantError(http.StatusBadGateway, "SKILL_FAILED").At("error_message"), "Z")
 	}
 }
+
+func TestTerminateEndsACallThatIsBackingOff(t *testing.T) {
+	admin := st.Start(t)
+	broken := newFlaky(t)
+	broken.status.Store(http.StatusInternalServerError)
+	agent := admin.Market(st.HTTPSpec("patient", broken.url, "runtime_constraints: {max_retries: 1, retry_backoff_ms: 60000, timeout_ms: 300000}"), "", "1")
+	ended := make(chan string)
+	go func() { ended <- endings(agent, "patient", 1) }()
+	require.Eventually(t, func() bool { return broken.hits.Load() == 1 }, time.Minute, 5*time.Millisecond)
+	admin.Post("/skills/patient/terminate-active-runs", nil).Want(http.StatusOK)
+	require.Equal(t, "SKILL_DISABLED", <-ended)
+}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"skillyard/internal/clock"
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 )
@@ -125,4 +127,25 @@ func TestABackupsTraceIsAsPrivateAsTheCallThatAskedIt(t *testing.T) {
 	c.endTrace()
 	require.True(t, c.trace.Sensitive)
 	require.Empty(t, c.trace.Input.Preview)
+}
+
+func TestACallQueuesOnlyWhileItCouldStillRun(t *testing.T) {
+	c := &call{target: Target{Runnable: &Runnable{Program: Program{Manifest: &manifest.Manifest{Limits: manifest.Limits{TimeoutMS: 3_600_000}}}}}}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+	defer cancel()
+	require.Equal(t, maxQueueWait, c.patience(ctx, &waiter{}))
+	require.Equal(t, 30*time.Minute, c.patience(ctx, &waiter{teamIdle: true}))
+	require.Negative(t, c.patience(ctx, &waiter{teamIdle: true, usualRun: 50 * time.Minute}))
+}
+
+func TestAnMCPToolsOwnContentCountsAgainstTheBudget(t *testing.T) {
+	g := New(nil, nil, clock.System{}, nil)
+	c := &call{access: &Access{Budget: Budget{Chars: 100}}, result: &Result{}}
+	require.NoError(t, g.advise(t.Context(), c, func(_ context.Context, c *call) error {
+		c.answer(Succeeded, []byte(`{"n":1}`), encode(map[string]any{"content": strings.Repeat("x", 200)}))
+		return nil
+	}))
+	require.Nil(t, c.result.Native)
+	require.JSONEq(t, `{"n":1}`, string(c.result.Data))
+	require.Len(t, c.result.Hints, 1)
 }
