@@ -94,7 +94,7 @@ func (s *shears) cut(value any, path string) any {
 		s.note(path, len(names), len(v), "fields")
 		kept := make(map[string]any, len(names))
 		for _, name := range names {
-			kept[name] = s.cut(v[name], path+"/"+pointerEscapes.Replace(name))
+			kept[name] = s.cut(v[name], schema.Child(path, name))
 		}
 		return kept
 	}

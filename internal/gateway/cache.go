@@ -24,7 +24,7 @@ const (
 
 // resultKey keeps each team's and each end user's results apart.
 type resultKey struct {
-	content
+	Content
 	teamID  int64
 	endUser string
 	input   [sha256.Size]byte
@@ -43,7 +43,7 @@ func newResults() *lru.Cache[resultKey, keptResult] {
 
 // resultKey comes after checkInput, which has put the input in a canonical form.
 func (c *call) resultKey() resultKey {
-	return resultKey{c.target.content(), c.originTeam(), c.EndUser, sha256.Sum256(c.Input)}
+	return resultKey{c.target.Content(), c.originTeam(), c.EndUser, sha256.Sum256(c.Input)}
 }
 
 // cache answers from a fresh result if the skill allows it. It also keeps results for fallBack.

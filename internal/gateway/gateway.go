@@ -25,7 +25,7 @@ type Gateway struct {
 	buckets  *lru.Cache[bucketKey, *rate.Limiter]
 	results  *lru.Cache[resultKey, keptResult]
 	habits   *lru.Cache[habitKey, *habit]
-	breakers sync.Map // of *breaker, by content
+	breakers sync.Map // of *breaker, by Content
 	skills   sync.Map // of *traffic, by skill id
 }
 

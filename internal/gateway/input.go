@@ -73,8 +73,6 @@ func withDetails(code fault.Code, lead string, details []fault.Detail) *fault.Er
 	return f
 }
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
 func findNUL(value any) (path string, found bool) {
 	switch v := value.(type) {
 	case string:
@@ -91,7 +89,7 @@ func findNUL(value any) (path string, found bool) {
 				return "", true
 			}
 			if path, found := findNUL(item); found {
-				return "/" + pointerEscapes.Replace(key) + path, true
+				return schema.Child("", key) + path, true
 			}
 		}
 	}

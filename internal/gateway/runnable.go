@@ -16,13 +16,14 @@ type Runnable struct {
 	Input, Output *schema.Schema
 }
 
-// content names what runs. Unlike a version's id, it changes when a draft is replaced.
-type content struct {
-	versionID int64
-	digest    string
+// Content names what runs. Unlike a version's id, it changes when a draft is replaced.
+type Content struct {
+	VersionID int64
+	Digest    string
 }
 
-func (r *Runnable) content() content { return content{r.VersionID, r.Digest} }
+// Content is the key for whatever is kept about this version.
+func (r *Runnable) Content() Content { return Content{r.VersionID, r.Digest} }
 
 // Prepare compiles a version's schemas.
 func Prepare(versionID int64, program Program) (*Runnable, error) {

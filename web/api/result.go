@@ -50,7 +50,7 @@ func statusOf(r *gateway.Result) string {
 func metadataOf(r *gateway.Result) Metadata {
 	return Metadata{
 		CallID: r.CallID.String(), TraceID: r.TraceID, Skill: r.Skill, Version: r.Version,
-		DurationMS: float64(r.Duration.Microseconds()) / 1000, Units: r.Units, Cost: r.Cost.String(), Cached: r.Outcome == gateway.Cached, Truncated: r.Cut, Hints: r.Hints,
+		DurationMS: inMS(r.Duration), Units: r.Units, Cost: r.Cost.String(), Cached: r.Outcome == gateway.Cached, Truncated: r.Cut, Hints: r.Hints,
 		Audit: CallAudit{CallerID: r.CallerID, InvokedBy: r.InvokedBy, AuthorizedBy: r.AuthorizedBy, Timestamp: r.StartedAt.UTC()},
 	}
 }

@@ -40,7 +40,7 @@ type Service struct {
 	listings      *db.Cache[string, *catalog.Listing]
 	subscriptions *db.Cache[teamAndSkill, *terms]
 	// runnables outlive changes, since versions never change.
-	runnables *lru.Cache[content, *gateway.Runnable]
+	runnables *lru.Cache[gateway.Content, *gateway.Runnable]
 }
 
 // New returns the use case.
@@ -50,7 +50,7 @@ func New(c *core.Core, config Config) *Service {
 		tabs:          lru.New[teamAndSkill, *tab](cachedSubscriptions),
 		listings:      db.NewCache[string, *catalog.Listing](c.DB, cachedSkills),
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
-		runnables:     lru.New[content, *gateway.Runnable](cachedSkills),
+		runnables:     lru.New[gateway.Content, *gateway.Runnable](cachedSkills),
 	}
 	s.gateway = gateway.New(config.Meter, config.Runners, c.Clock, s.breakerMoved)
 	return s

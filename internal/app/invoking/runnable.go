@@ -8,15 +8,9 @@ import (
 	"skillyard/internal/gateway"
 )
 
-// content tells one upload of a draft from the next.
-type content struct {
-	versionID int64
-	digest    string
-}
-
 // Runnable makes a version ready to run.
 func (s *Service) Runnable(v *catalog.Version) (*gateway.Runnable, error) {
-	key := content{v.ID, v.BundleDigest}
+	key := gateway.Content{VersionID: v.ID, Digest: v.BundleDigest}
 	if ready, ok := s.runnables.Get(key); ok {
 		return ready, nil
 	}

@@ -30,16 +30,10 @@ type Tool struct {
 // Name is a skill's name as a tool. Model APIs allow no dots.
 func Name(skill string) string { return strings.ReplaceAll(skill, ".", "_") }
 
-// content tells versions apart.
-type content struct {
-	versionID int64
-	digest    string
-}
-
 type safeSchemas struct{ input, output json.RawMessage }
 
 func (s *Service) toolOf(actor authz.Actor, access *gateway.Access, target gateway.Target) Tool {
-	key := content{target.VersionID, target.Digest}
+	key := target.Content()
 	safe, known := s.schemas.Get(key)
 	if !known {
 		safe = safeSchemas{portable.Input(target.Manifest.InputSchema), promisedOutput(target.Manifest)}

@@ -13,6 +13,7 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
+	"skillyard/internal/gateway"
 	"skillyard/internal/lru"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
@@ -29,7 +30,7 @@ type Service struct {
 	invoking    *invoking.Service
 	marketplace *marketplace.Service
 	reachable   *db.Cache[string, []candidate]
-	schemas     *lru.Cache[content, safeSchemas]
+	schemas     *lru.Cache[gateway.Content, safeSchemas]
 }
 
 // New returns the use cases.
@@ -37,7 +38,7 @@ func New(c *core.Core, calls *invoking.Service, market *marketplace.Service) *Se
 	return &Service{
 		Core: c, invoking: calls, marketplace: market,
 		reachable: db.NewCache[string, []candidate](c.DB, cachedScopes),
-		schemas:   lru.Weighed(schemaBytes, func(_ content, s safeSchemas) int { return len(s.input) + len(s.output) }),
+		schemas:   lru.Weighed(schemaBytes, func(_ gateway.Content, s safeSchemas) int { return len(s.input) + len(s.output) }),
 	}
 }
 
