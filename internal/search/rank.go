@@ -21,6 +21,21 @@ const (
 // Search returns every matching document that keep accepts, best first and then by ID. A nil keep accepts all.
 // The index is not locked while keep runs, and keep may be asked about a document more than once.
 func (x *Index) Search(query string, keep func(id int64) bool) []Hit {
+	hits := x.Match(query, keep)
+	slices.SortFunc(hits, BestFirst)
+	return hits
+}
+
+// BestFirst orders hits by score, and then by ID.
+func BestFirst(a, b Hit) int {
+	if a.Score != b.Score {
+		return cmp.Compare(b.Score, a.Score)
+	}
+	return cmp.Compare(a.ID, b.ID)
+}
+
+// Match is Search in no order, for a caller that wants only the first few.
+func (x *Index) Match(query string, keep func(id int64) bool) []Hit {
 	if keep == nil {
 		keep = func(int64) bool { return true }
 	}
@@ -30,14 +45,7 @@ func (x *Index) Search(query string, keep func(id int64) bool) []Hit {
 		// A word that only hidden documents hold is treated as a typo, or the results would betray them.
 		parsed[i].known = slices.ContainsFunc(x.sample(w.term), keep)
 	}
-	hits := slices.DeleteFunc(x.match(parsed, nameKey(query)), func(h Hit) bool { return !keep(h.ID) })
-	slices.SortFunc(hits, func(a, b Hit) int {
-		if a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return cmp.Compare(a.ID, b.ID)
-	})
-	return hits
+	return slices.DeleteFunc(x.match(parsed, nameKey(query)), func(h Hit) bool { return !keep(h.ID) })
 }
 
 // tally is one document's score so far.

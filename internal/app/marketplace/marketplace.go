@@ -9,7 +9,10 @@ import (
 type Service struct {
 	*core.Core
 	shelf *shelf
+	notes *notebook
 }
 
 // New returns the use cases.
-func New(c *core.Core) *Service { return &Service{Core: c, shelf: newShelf(c.DB)} }
+func New(c *core.Core) *Service {
+	return &Service{Core: c, shelf: newShelf(c.DB), notes: newNotebook()}
+}

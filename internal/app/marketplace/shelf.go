@@ -21,12 +21,13 @@ type shelf struct {
 
 	mu         sync.RWMutex
 	cards      map[int64]*Card
+	labels     labels
 	revision   int64
 	generation uint64
 }
 
 func newShelf(database *db.DB) *shelf {
-	return &shelf{db: database, index: search.NewIndex(), cards: map[int64]*Card{}}
+	return &shelf{db: database, index: search.NewIndex(), cards: map[int64]*Card{}, labels: newLabels()}
 }
 
 // read runs fn on cards that reflect every change that this replica knows of.
@@ -63,7 +64,7 @@ func (s *shelf) catchUp(ctx context.Context) error {
 				s.index.Remove(skill.ID)
 				continue
 			}
-			s.cards[skill.ID] = cardOf(skill)
+			s.cards[skill.ID] = s.labels.file(cardOf(skill))
 			s.index.Put(documentOf(skill))
 		}
 		if len(changed) < shelfBatch {

@@ -23,7 +23,7 @@ func (s *Service) NotFound(ctx context.Context, actor authz.Actor, name string) 
 		}
 	})
 	if len(alike) == 0 && manifest.ValidName(strings.ReplaceAll(name, " ", "_")) {
-		if matches, _ := s.matches(ctx, Search{Words: name}, unlisted); len(matches) > 0 {
+		if matches, _ := s.best(ctx, name, 1, func(card *Card) bool { return card.visible(unlisted) }); len(matches) > 0 {
 			alike = []string{matches[0].Name}
 		}
 	}

@@ -24,10 +24,10 @@ func (s *Service) Find(ctx context.Context, actor authz.Actor, words string, lim
 	for i := range all {
 		byID[all[i].SkillID] = &all[i]
 	}
-	ids, err := s.marketplace.Rank(ctx, words, func(id int64) bool { return byID[id] != nil })
-	found := make([]Tool, min(len(ids), limit))
+	matches, err := s.marketplace.Rank(ctx, words, func(id int64) bool { return byID[id] != nil })
+	found := make([]Tool, min(len(matches), limit))
 	for i := range found {
-		found[i] = *byID[ids[i]]
+		found[i] = *byID[matches[i].ID]
 	}
 	return found, err
 }
