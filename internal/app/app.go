@@ -3,6 +3,7 @@
 package app
 
 import (
+	"context"
 	"log/slog"
 
 	"skillyard/internal/app/accounts"
@@ -13,6 +14,7 @@ import (
 	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/app/metering"
+	"skillyard/internal/app/monitoring"
 	"skillyard/internal/app/publishing"
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
@@ -20,6 +22,7 @@ import (
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
 	"skillyard/internal/gate"
+	"skillyard/internal/gateway"
 	"skillyard/internal/money"
 	"skillyard/internal/runner"
 	"skillyard/internal/sandbox"
@@ -58,6 +61,7 @@ type App struct {
 	Tools       *tools.Service
 	Billing     *billing.Service
 	History     *history.Service
+	Monitoring  *monitoring.Service
 	Meter       *metering.Meter
 }
 
@@ -69,8 +73,10 @@ func New(deps Deps) (*App, error) {
 	}
 	c := &core.Core{DB: deps.DB, Clock: deps.Clock, Policy: policy, Log: deps.Log}
 	meter := metering.New(deps.DB, deps.Clock, deps.ResultKeys, deps.Log)
-	a := &App{
-		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter,
+	var a *App
+	monitor := monitoring.New(c, func(content gateway.Content) gateway.Stage { return a.Invoking.BreakerStage(content) })
+	a = &App{
+		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter, Monitoring: monitor,
 		Accounts:    accounts.New(c),
 		Teams:       teams.New(c),
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
@@ -79,7 +85,7 @@ func New(deps Deps) (*App, error) {
 		History:     history.New(c, deps.ResultKeys),
 	}
 	a.Invoking = invoking.New(c, invoking.Config{
-		Meter: deps.Spans.Wrap(meter), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
+		Meter: deps.Spans.Wrap(monitor.Wrap(meter)), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	a.Tools = tools.New(c, a.Invoking, a.Marketplace)
 	a.Publishing = publishing.New(c, publishing.Config{
@@ -91,4 +97,9 @@ func New(deps Deps) (*App, error) {
 }
 
 // Close waits for the settlements that are on their way.
-func (a *App) Close() { a.Meter.Close() }
+func (a *App) Close() {
+	a.Meter.Close()
+	if err := a.Monitoring.Flush(context.Background()); err != nil {
+		a.Log.Warn("the last calls were not measured", "error", err)
+	}
+}

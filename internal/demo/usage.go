@@ -77,7 +77,7 @@ func (u *usage) meter(ctx context.Context, group []plannedCall) error {
 					return err
 				}
 			}
-			return u.app.Meter.Settle(ctx, settlement)
+			return u.app.Monitoring.Wrap(u.app.Meter).Settle(ctx, settlement)
 		})
 	}
 	if err := running.Wait(); err != nil {
@@ -112,6 +112,10 @@ func (u *usage) settlement(ctx context.Context, c plannedCall) (_ *gateway.Settl
 	if ceiling := target.Price.Ceiling(); ceiling > 0 && c.outcome != gateway.Rejected && c.outcome != gateway.Cached {
 		s.Hold = &gateway.Hold{CallID: c.id, Parties: s.Parties, Amount: ceiling, StartedAt: c.startedAt, Deadline: u.clock.Now()}
 	}
+	if c.outcome == gateway.FellBack {
+		s.Cause = gateway.Cause{Outcome: gateway.Unknown, Err: timedOut()}
+	}
 	s.Trace = u.trace(c, s.Hold != nil)
+	s.Slow = c.duration > target.Manifest.SlowAfter()
 	return s, nil
 }

@@ -71,6 +71,7 @@ var whoMay = map[string]struct {
 	"POST /skills/{name}/enable":                       {managers, nil},
 	"POST /skills/{name}/terminate-active-runs":        {managers, nil},
 	"GET /skills/{name}/breaker-events":                {everyone, nil},
+	"GET /skills/{name}/health":                        {everyone, nil},
 	"GET /skills/{name}/diff":                          {everyone, nil},
 	"POST /skills/{name}/handover":                     {managers, st.Object{}},
 	"POST /skills/{name}/handover/accept":              {managers, nil},

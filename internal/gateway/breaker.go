@@ -58,3 +58,12 @@ func (c *call) saw(m move, now time.Time) {
 		c.events = append(c.events, BreakerEvent{c.parties.SkillID, c.parties.VersionID, now, m.from, m.to, m.reason})
 	}
 }
+
+// BreakerStage is the stage that a call to a version would find on this replica.
+func (g *Gateway) BreakerStage(content Content) Stage {
+	found, ok := g.breakers.Load(content)
+	if !ok {
+		return Closed
+	}
+	return found.(*circuit).stageAt(g.clock.Now())
+}

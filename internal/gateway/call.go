@@ -21,6 +21,7 @@ type call struct {
 	result      *Result
 	trace       Trace
 	sampled     bool
+	cause       Cause
 
 	// last is the latest attempt, and ran how long it took.
 	last Reply

@@ -75,6 +75,15 @@ func newCircuit(settings manifest.Breaker) *circuit {
 	return &circuit{Breaker: settings, stage: Closed, told: Closed}
 }
 
+func (b *circuit) stageAt(now time.Time) Stage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.stage == Open && !now.Before(b.reopenAt) {
+		return HalfOpen
+	}
+	return b.stage
+}
+
 // enter lets a call in, unless it returns a time to wait. A call that is let in must leave with its pass.
 func (b *circuit) enter(now time.Time) (pass int, wait time.Duration, m move) {
 	b.mu.Lock()

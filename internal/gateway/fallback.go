@@ -42,6 +42,7 @@ func (g *Gateway) fallBack(ctx context.Context, c *call, next handler) error {
 	open := outcome.Unhealthy() && (c.stage == Open || c.stage == HalfOpen)
 	degraded := outcome.Unhealthy() && c.stage == Degraded && len(policy.On) == 0
 	if (listed || open || degraded) && g.askBackups(ctx, c) || (listed || open) && g.standIn(c) {
+		c.cause = Cause{outcome, cause}
 		c.hint("This is a fallback answer, because %s could not answer (%s). It was not charged.", c.access.Skill, cause.Code)
 	}
 	return nil

@@ -63,6 +63,16 @@ type Settlement struct {
 	Hold   *Hold
 	Result *Result
 	Trace  Trace
+	// Cause is how the call had ended before a fallback answered it.
+	Cause Cause
+	// Slow is true if the call took longer than its skill promises.
+	Slow bool
+}
+
+// Cause is an ending that a fallback replaced.
+type Cause struct {
+	Outcome Outcome
+	Err     *fault.Error
 }
 
 // Result is the answer to a call. Its JSON form is what is kept for replay.

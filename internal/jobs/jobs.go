@@ -24,7 +24,8 @@ func schedule(a *app.App) []job {
 	return []job{
 		{"sweep expired holds", 10 * time.Second, a.Meter.Sweep},
 		{"end terminated runs", 500 * time.Millisecond, a.Invoking.EndTerminatedRuns},
-		{"delete old breaker events", time.Hour, a.Invoking.DeleteOldEvents},
+		{"store measures", 2 * time.Second, a.Monitoring.Flush},
+		{"delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld},
 		{"delete expired keys and results", time.Minute, a.Meter.DeleteExpired},
 		{"delete expired sessions and links", 10 * time.Minute, a.Accounts.DeleteExpired},
 	}

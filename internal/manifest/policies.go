@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"strings"
+	"time"
 )
 
 // OAuth is a client-credentials grant. Its values may hold ${NAME}, as headers do.
@@ -115,4 +116,12 @@ type Step struct {
 type Approval struct {
 	Role    string `json:"role"`
 	Message string `json:"message,omitempty"`
+}
+
+// SlowAfter is when an answer counts as slow: at the promised p99 or, without one, at half the timeout.
+func (m *Manifest) SlowAfter() time.Duration {
+	if m.SLA.P99MS > 0 {
+		return time.Duration(m.SLA.P99MS) * time.Millisecond
+	}
+	return m.Limits.Timeout() / 2
 }

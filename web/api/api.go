@@ -41,6 +41,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountHandover()
 	a.mountCuration()
 	a.mountSkills()
+	a.mountHealth()
 	a.mountSubscriptions()
 	a.mountInvoke()
 	a.mountCalls()

@@ -58,7 +58,7 @@ func (s *Service) EndTerminatedRuns(ctx context.Context) error {
 	return err
 }
 
-// DeleteOldEvents removes the breaker events that are no longer kept.
-func (s *Service) DeleteOldEvents(ctx context.Context) error {
-	return health.DeleteOldEvents(s.DB.Read(ctx), s.Clock.Now())
+// BreakerStage is the stage that a call to a version would find on this replica.
+func (s *Service) BreakerStage(content gateway.Content) gateway.Stage {
+	return s.gateway.BreakerStage(content)
 }

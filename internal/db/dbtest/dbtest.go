@@ -5,10 +5,12 @@ package dbtest
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -41,6 +43,24 @@ func MigratedURL(t testing.TB) string {
 func Open(t testing.TB) *db.DB {
 	t.Helper()
 	return Connect(t, MigratedURL(t))
+}
+
+// OpenAt opens a new database that has had the migrations up to a number, as an earlier release left it.
+func OpenAt(t testing.TB, number int) *db.DB {
+	t.Helper()
+	names, err := fs.Glob(migrations.Files, "*.sql")
+	require.NoError(t, err)
+	earlier := fstest.MapFS{}
+	for _, name := range names {
+		if name[:4] <= fmt.Sprintf("%04d", number) {
+			data, err := fs.ReadFile(migrations.Files, name)
+			require.NoError(t, err)
+			earlier[name] = &fstest.MapFile{Data: data}
+		}
+	}
+	database := Connect(t, URL(t))
+	require.NoError(t, database.Migrate(t.Context(), earlier))
+	return database
 }
 
 // Connect opens a pool that is closed when the test ends. Two pools on one address act as two replicas.

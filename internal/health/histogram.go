@@ -1,0 +1,45 @@
+package health
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+// Bucket n ends at shortest × growth^n, so a value is within 4% of its bucket's middle.
+// Buckets are stored, and these two can never change.
+const (
+	shortest = 50 * time.Microsecond
+	growth   = 1.08
+)
+
+// Histogram counts durations by bucket. Histograms add up exactly, which percentiles do not.
+type Histogram map[int]int64
+
+func bucketOf(d time.Duration) int {
+	return int(math.Ceil(math.Log(float64(max(d, shortest))/float64(shortest)) / math.Log(growth)))
+}
+
+// Count is how many durations it holds.
+func (h Histogram) Count() (count int64) {
+	for _, n := range h {
+		count += n
+	}
+	return count
+}
+
+// Percentile is the duration that p of every hundred did not pass. It is zero if there were none.
+func (h Histogram) Percentile(p int64) time.Duration {
+	rank := (h.Count()*p + 99) / 100
+	for _, bucket := range slices.Sorted(maps.Keys(h)) {
+		if rank -= h[bucket]; rank <= 0 {
+			return middleOf(bucket)
+		}
+	}
+	return 0
+}
+
+func middleOf(bucket int) time.Duration {
+	return time.Duration(float64(shortest) * math.Pow(growth, float64(bucket)) * 2 / (1 + growth))
+}
