@@ -22,6 +22,9 @@ type Skill struct {
 	CurationNote   string
 	Disabled       bool
 	DisabledReason string
+	Audience
+	// ApproveSubscribers makes each new subscription wait for its team, whatever its data.
+	ApproveSubscribers bool
 	// Terminations counts the requests to end its running calls.
 	Terminations     int
 	CurrentVersionID *int64
@@ -125,5 +128,5 @@ type Listing struct {
 	Draft *Version
 }
 
-// Public reports whether teams other than its own may know of the skill.
+// Public reports whether the skill is listed, for the teams in its Audience.
 func (l *Listing) Public() bool { return l.Curation == Approved && len(l.Versions) > 0 }

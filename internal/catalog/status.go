@@ -61,8 +61,8 @@ func (l *Listing) findSuccessor(tx db.Tx, v *Version, named string, now time.Tim
 	if err != nil && !fault.Is(err, fault.NotFound) {
 		return "", err
 	}
-	if err != nil || other.ID == l.ID || !other.Public() {
-		return "", fault.Field("successor", "%q is neither another usable version of %s nor a listed skill.", text.Clip(named, 100), l.Name)
+	if err != nil || other.ID == l.ID || !other.Public() || other.Limited() {
+		return "", fault.Field("successor", "%q is neither another usable version of %s nor a listed skill that every team sees.", text.Clip(named, 100), l.Name)
 	}
 	return other.Name, nil
 }

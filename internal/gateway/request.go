@@ -45,6 +45,9 @@ type Access struct {
 	Skill      string
 	CallerID   string
 	CallerName string
+	// SubscriptionID is the subscription that admitted the call: the category's, for a skill that one
+	// took in. It is 0 when a team calls its own skill.
+	SubscriptionID int64
 	// Rule is what allowed the call.
 	Rule   string
 	Budget Budget

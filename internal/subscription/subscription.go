@@ -25,9 +25,11 @@ const (
 
 // Subscription lets a team call one skill.
 type Subscription struct {
-	ID           int64
-	TeamID       int64
-	SkillID      int64
+	ID      int64
+	TeamID  int64
+	SkillID int64
+	// ParentID is the subscription to a category that took this skill in, if one did.
+	ParentID     *int64
 	VersionRange string
 	Status       Status
 	Reason       string
@@ -39,6 +41,14 @@ type Subscription struct {
 	NextPriceFrom *time.Time
 	CreatedAt     time.Time
 	UpdatedAt     time.Time `gorm:"autoUpdateTime:false"`
+}
+
+// RootID is the subscription that the team chose: this one, or the category's that took its skill in.
+func (s Subscription) RootID() int64 {
+	if s.ParentID != nil {
+		return *s.ParentID
+	}
+	return s.ID
 }
 
 // Open reports whether the subscription is active or may become so.

@@ -10,7 +10,16 @@ import (
 
 // MaySee is the one rule for whether a skill exists as far as the actor can tell.
 func (c *Core) MaySee(actor authz.Actor, listing *catalog.Listing) bool {
-	return listing.Public() || c.Policy.Allows(actor, authz.ReadUnlisted, authz.Team(listing.TeamID))
+	if listing.Public() && !listing.Limited() {
+		return true
+	}
+	return Visible(c.Policy.Scope(actor, authz.ReadUnlisted), listing.TeamID, listing.Public(), listing.Audience)
+}
+
+// Visible is the rule behind MaySee, for many skills at a time. reader is the scope in which the
+// reader may read unlisted skills: their own teams, or all for those who oversee the catalogue.
+func Visible(reader authz.Scope, ownerTeamID int64, listed bool, audience catalog.Audience) bool {
+	return listed && audience.Includes(reader.TeamIDs...) || reader.Has(ownerTeamID)
 }
 
 // FindSkill reads a skill as the actor may see it: NOT_FOUND if it is hidden, and without another team's draft.

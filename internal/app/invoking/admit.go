@@ -53,6 +53,10 @@ func (s *Service) admit(ctx context.Context, actor authz.Actor, team, skill stri
 	if err != nil {
 		return nil, err
 	}
+	if !listing.SeenBy(teamID) {
+		return nil, fault.New(fault.NotFound, "%s is not visible to the team that would pay. Call it as another team.", listing.Name)
+	}
+	var subscriptionID int64
 	choice := &chooser{service: s, listing: listing, actor: actor, teamID: teamID, draw: draw}
 	if teamID == listing.TeamID {
 		rule += "; own skill"
@@ -60,11 +64,12 @@ func (s *Service) admit(ctx context.Context, actor authz.Actor, team, skill stri
 		if choice.terms, err = s.termsOf(ctx, teamID, listing); err != nil {
 			return nil, err
 		}
-		rule += "; subscription " + strconv.FormatInt(choice.terms.ID, 10)
+		subscriptionID = choice.terms.RootID()
+		rule += "; subscription " + strconv.FormatInt(subscriptionID, 10)
 	}
 	return &gateway.Access{
 		Parties: gateway.Parties{TeamID: teamID, AgentID: actor.AgentID, UserID: actor.UserID, SkillID: listing.ID, ProviderTeamID: listing.TeamID},
-		Skill:   listing.Name, CallerID: actor.ID(), CallerName: actor.Name, Rule: rule, Route: choice,
+		Skill:   listing.Name, CallerID: actor.ID(), CallerName: actor.Name, SubscriptionID: subscriptionID, Rule: rule, Route: choice,
 		Budget: gateway.Budget{Chars: actor.MaxResultChars, Items: actor.MaxResultItems}, Terminations: listing.Terminations,
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
 	"skillyard/internal/manifest"
@@ -24,6 +25,7 @@ type Card struct {
 	Tags        []string
 	Kind        manifest.Kind
 	Status      catalog.Status
+	Audience    catalog.Audience
 	Disabled    bool
 	Price       money.Price
 	TeamID      int64
@@ -39,7 +41,9 @@ type Card struct {
 	filed filing
 }
 
-func (c *Card) visible(unlisted authz.Scope) bool { return c.Status.Listed() || unlisted.Has(c.TeamID) }
+func (c *Card) visible(unlisted authz.Scope) bool {
+	return core.Visible(unlisted, c.TeamID, c.Status.Listed(), c.Audience)
+}
 
 // Search is a question to the catalogue. Every field may be empty. Team is a slug.
 type Search struct {

@@ -80,7 +80,7 @@ func (t teamView) Lookup(ctx context.Context, name string) (*gate.Known, error) 
 		return nil, err
 	}
 	known := &gate.Known{Name: listing.Name, Own: listing.TeamID == t.teamID}
-	if !known.Own && !listing.Public() {
+	if !listing.SeenBy(t.teamID) {
 		return known, nil
 	}
 	sub, err := subscription.FindOpen(tx, t.teamID, listing.ID)

@@ -85,6 +85,9 @@ func offer(ch *core.Change, listing *catalog.Listing, to identity.Team) error {
 	if !listing.Public() {
 		return fault.New(fault.Conflict, "%s cannot see %s until it is listed. An administrator can move it now.", to.Name, listing.Name).At("team")
 	}
+	if !listing.SeenBy(to.ID) {
+		return fault.New(fault.Conflict, "%s cannot see %s. Make it visible to them first.", to.Name, listing.Name).At("team")
+	}
 	if err := listing.Offer(ch.Tx, &to.ID, ch.Now); err != nil {
 		return err
 	}
