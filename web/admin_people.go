@@ -8,7 +8,7 @@ import (
 func showPeople(v *visit) error { return drawPeople(v, "", "") }
 
 func drawPeople(v *visit, linkFor, token string) error {
-	people, err := v.app.Accounts.People(v.ctx, v.actor, v.QueryParam("q"), v.paging())
+	people, err := v.app.Accounts.People(v.ctx, v.actor, v.QueryParam("q"), v.paging().Or("name"))
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func showTeams(v *visit) error {
-	teams, err := v.app.Teams.List(v.ctx, v.actor, authz.ReadTeam, v.paging())
+	teams, err := v.app.Teams.List(v.ctx, v.actor, authz.ReadTeam, v.paging().Or("name"))
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func createTeam(v *visit) error {
 
 // teamOptions lists, for a select, the teams in which the action is allowed.
 func (v *visit) teamOptions(action authz.Action) (options []ui.Option, err error) {
-	for page := (paging.Request{Limit: paging.MaxLimit}); ; {
+	for page := (paging.Request{Limit: paging.MaxLimit, Order: "name"}); ; {
 		teams, err := v.app.Teams.List(v.ctx, v.actor, action, page)
 		for _, team := range teams.Items {
 			options = append(options, ui.Option{Value: team.Slug, Label: team.Name})

@@ -62,7 +62,7 @@ func (d door) to(h handler) echo.HandlerFunc {
 		if err := readForm(c, d.bodyLimit); err != nil {
 			return err
 		}
-		return v.csrf()(func(echo.Context) error { return h(v) })(c)
+		return v.csrf()(func(echo.Context) error { return v.once(h) })(c)
 	}
 }
 

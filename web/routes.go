@@ -77,8 +77,8 @@ func (p portal) mount(e *echo.Echo) {
 	private.page("/billing/export", export)
 
 	private.form("/admin/people", showPeople, createPerson)
+	private.form("/admin/people/password-link", backTo("/admin/people"), newPasswordLink)
 	private.action("/admin/people/role", setOrganisationRole)
-	private.action("/admin/people/password-link", newPasswordLink)
 	private.form("/admin/teams", showTeams, createTeam)
 	private.form("/admin/reviews", showReviews, curate)
 	private.form("/admin/reviews/waivers", showWaivers, waive)

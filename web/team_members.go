@@ -8,7 +8,7 @@ import (
 func showMembers(v *visit) error { return drawMembers(v, "") }
 
 func drawMembers(v *visit, newLink string) error {
-	members, err := v.app.Teams.Members(v.ctx, v.actor, v.team.Slug, v.paging())
+	members, err := v.app.Teams.Members(v.ctx, v.actor, v.team.Slug, v.paging().Or("name"))
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,9 @@ func (v *visit) id() int64 {
 	return id
 }
 
-func (v *visit) paging() paging.Request { return paging.Request{Cursor: v.QueryParam("cursor")} }
+func (v *visit) paging() paging.Request {
+	return paging.Request{Cursor: v.QueryParam("cursor"), Order: v.QueryParam(ui.OrderParam)}
+}
 
 // pages links to the first and next pages of a list, keeping its filters.
 func (v *visit) pages(next string) (p ui.Pages) {
@@ -136,5 +138,5 @@ func (v *visit) render(ctx context.Context, frame, view templ.Component) error {
 func (v *visit) viewContext() (context.Context, error) {
 	token, _ := v.Get(csrfKey).(string)
 	settings, err := v.app.Billing.Settings(v.ctx)
-	return ui.WithEnv(v.ctx, ui.Env{CSRFToken: token, Currency: settings.Currency}), err
+	return ui.WithEnv(v.ctx, ui.Env{CSRFToken: token, Currency: settings.Currency, Address: *v.Request().URL}), err
 }

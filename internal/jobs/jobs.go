@@ -28,6 +28,7 @@ func schedule(a *app.App) []job {
 		{"delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld},
 		{"delete expired keys and results", time.Minute, a.Meter.DeleteExpired},
 		{"delete expired sessions and links", 10 * time.Minute, a.Accounts.DeleteExpired},
+		{"forget old forms", time.Hour, a.Accounts.ForgetOldForms},
 	}
 }
 

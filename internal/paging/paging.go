@@ -2,6 +2,7 @@
 package paging
 
 import (
+	"cmp"
 	"strconv"
 
 	"skillyard/internal/fault"
@@ -17,6 +18,14 @@ const (
 type Request struct {
 	Limit  int
 	Cursor string
+	// Order is a key that the list offers, such as "name", or "-name" for the reverse. Empty is the list's own order.
+	Order string
+}
+
+// Or gives a request an order if it names none.
+func (r Request) Or(order string) Request {
+	r.Order = cmp.Or(r.Order, order)
+	return r
 }
 
 // Page is part of a list. Next is empty on the last page.

@@ -30,6 +30,9 @@ func People(tx db.Tx, scope authz.Scope, containing string, page paging.Request)
 	if containing != "" {
 		q = q.Where("strpos(lower(u.name || ' ' || u.email), lower(?)) > 0", containing)
 	}
+	if page.Order != "" {
+		return ordered[Person](q, page, orders{"name": byName("u.name"), "role": "nullif(u.role, '')"}, "u.email")
+	}
 	return alphabetical(q, "u.email", page, func(p Person) string { return p.Email })
 }
 

@@ -26,7 +26,11 @@ func Teams(tx db.Tx, scope authz.Scope, page paging.Request) (paging.Page[Team],
 		(SELECT count(*) FROM memberships WHERE team_id = t.id) AS members,
 		(SELECT count(*) FROM agents WHERE team_id = t.id AND revoked_at IS NULL) AS agents,
 		(SELECT count(*) FROM skills WHERE team_id = t.id) AS skills`)
-	return alphabetical(inScope(q, "t.id", scope), "t.slug", page, func(t Team) string { return t.Slug })
+	q = inScope(q, "t.id", scope)
+	if page.Order != "" {
+		return ordered[Team](q, page, orders{"name": byName("t.name"), "members": "members", "agents": "agents", "skills": "skills", "created": "t.created_at"}, "t.id")
+	}
+	return alphabetical(q, "t.slug", page, func(t Team) string { return t.Slug })
 }
 
 // Member is a person in a team.
@@ -41,7 +45,11 @@ type Member struct {
 func Members(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (paging.Page[Member], error) {
 	q := tx.Table("memberships m").Select("u.email, u.name, m.role, m.created_at AS joined_at").
 		Joins("JOIN users u ON u.id = m.user_id").Where("m.team_id = ?", teamID)
-	return alphabetical(inScope(q, "m.team_id", scope), "u.email", page, func(m Member) string { return m.Email })
+	q = inScope(q, "m.team_id", scope)
+	if page.Order != "" {
+		return ordered[Member](q, page, orders{"name": byName("u.name"), "role": "m.role", "joined": "m.created_at"}, "u.email")
+	}
+	return alphabetical(q, "u.email", page, func(m Member) string { return m.Email })
 }
 
 // Agent is an agent and the end of its key.
@@ -59,5 +67,9 @@ func Agents(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (pag
 	q := tx.Table("agents a").Select(`a.id, a.name, a.created_at, a.revoked_at, a.tool_mode, a.max_result_chars, a.max_result_items,
 		coalesce((SELECT hint FROM credentials WHERE agent_id = a.id ORDER BY id DESC LIMIT 1), '') AS key_hint`).
 		Where("a.team_id = ?", teamID)
-	return newestFirst(inScope(q, "a.team_id", scope), "a.id", page, func(a Agent) int64 { return a.ID })
+	q = inScope(q, "a.team_id", scope)
+	if page.Order != "" {
+		return ordered[Agent](q, page, orders{"name": byName("a.name"), "created": "a.created_at"}, "a.id")
+	}
+	return newestFirst(q, "a.id", page, func(a Agent) int64 { return a.ID })
 }

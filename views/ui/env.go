@@ -1,17 +1,25 @@
 // Package ui is the portal's design system: the components that every page is built from.
 package ui
 
-import "context"
+import (
+	"context"
+	"net/url"
+)
 
 // Env is what components need to know about the request that they are drawn for.
 type Env struct {
 	CSRFToken string
 	// Currency is an ISO 4217 code.
 	Currency string
+	// Address is the page's own.
+	Address url.URL
 }
 
 // CSRFField is the name of the form field that carries Env.CSRFToken.
 const CSRFField = "_csrf"
+
+// OnceField is the name of the form field that Once adds.
+const OnceField = "_once"
 
 type envKey struct{}
 

@@ -105,7 +105,7 @@ type Paged struct {
 	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
 }
 
-func (p Paged) page() paging.Request { return paging.Request(p) }
+func (p Paged) page() paging.Request { return paging.Request{Limit: p.Limit, Cursor: p.Cursor} }
 
 // List is a page of any list.
 type List[T any] struct {
