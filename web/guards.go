@@ -31,7 +31,10 @@ type door struct {
 	bodyLimit int64
 }
 
-func (d door) page(path string, show handler) { d.echo.GET(path, d.to(show)) }
+// PageRoute is the name of every route that shows a page of the portal.
+const PageRoute = "page"
+
+func (d door) page(path string, show handler) { d.echo.GET(path, d.to(show)).Name = PageRoute }
 
 func (d door) action(path string, act handler) { d.echo.POST(path, d.to(act)) }
 

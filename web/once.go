@@ -44,5 +44,8 @@ func (v *visit) goBack() error {
 	return v.goTo(from.RequestURI())
 }
 
-// backTo is the page at the address of a button's result, which cannot be shown twice.
-func backTo(path string) handler { return func(v *visit) error { return v.goTo(path) } }
+// result is an action that draws a page which cannot be shown twice. Opening its address again leads back.
+func (d door) result(path, back string, act handler) {
+	d.action(path, act)
+	d.echo.GET(path, d.to(func(v *visit) error { return v.goTo(back) }))
+}

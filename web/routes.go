@@ -77,7 +77,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.page("/billing/export", export)
 
 	private.form("/admin/people", showPeople, createPerson)
-	private.form("/admin/people/password-link", backTo("/admin/people"), newPasswordLink)
+	private.result("/admin/people/password-link", "/admin/people", newPasswordLink)
 	private.action("/admin/people/role", setOrganisationRole)
 	private.form("/admin/teams", showTeams, createTeam)
 	private.form("/admin/reviews", showReviews, curate)
