@@ -145,7 +145,7 @@ func Reviews(p ReviewsPage) templ.Component {
 			}
 		}
 		for i, skill := range p.Queue {
-			templ_7745c5c3_Err = review(skill, p.formOf(skill.Name), rowID("note", i)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = queuedSkill(skill, p.formOf(skill.Name), rowID("note", i)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -158,7 +158,7 @@ func Reviews(p ReviewsPage) templ.Component {
 	})
 }
 
-func review(skill query.SkillInReview, form ui.Form, noteID string) templ.Component {
+func queuedSkill(skill query.SkillInReview, form ui.Form, noteID string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

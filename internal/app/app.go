@@ -16,6 +16,7 @@ import (
 	"skillyard/internal/app/metering"
 	"skillyard/internal/app/monitoring"
 	"skillyard/internal/app/publishing"
+	"skillyard/internal/app/reviews"
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
 	"skillyard/internal/authz"
@@ -57,6 +58,7 @@ type App struct {
 	Environment *environment.Service
 	Publishing  *publishing.Service
 	Marketplace *marketplace.Service
+	Reviews     *reviews.Service
 	Invoking    *invoking.Service
 	Tools       *tools.Service
 	Billing     *billing.Service
@@ -82,6 +84,7 @@ func New(deps Deps) (*App, error) {
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
 		Marketplace: marketplace.New(c),
 		Billing:     billing.New(c),
+		Reviews:     reviews.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
 	a.Invoking = invoking.New(c, invoking.Config{

@@ -24,6 +24,8 @@ const (
 	Call                Action = "skill.call"
 	ManageSubscriptions Action = "subscriptions.manage"
 	ManageSubscribers   Action = "subscribers.manage"
+	Review              Action = "skill.review"
+	AnswerReviews       Action = "reviews.answer"
 	ReadCalls           Action = "calls.read"
 	ReadOwnCalls        Action = "calls.read_own"
 	ReadResults         Action = "calls.read_results"
@@ -39,7 +41,7 @@ var phrases = map[Action]string{
 	ReadCatalog:         "read the catalogue",
 	ReadUnlisted:        "read this team's drafts and unlisted skills",
 	ReadSource:          "read this skill's files",
-	Curate:              "review listings or waive findings",
+	Curate:              "review listings, waive findings or hide reviews",
 	ManageAccount:       "manage this person's tokens or password",
 	ReadPeople:          "list people",
 	ManagePeople:        "make people or give organisation roles",
@@ -55,6 +57,8 @@ var phrases = map[Action]string{
 	Call:                "call skills as this team",
 	ManageSubscriptions: "manage this team's subscriptions",
 	ManageSubscribers:   "decide who subscribes to this team's skills",
+	Review:              "review skills for this team",
+	AnswerReviews:       "answer reviews of this team's skills",
 	ReadCalls:           "read this team's calls",
 	ReadOwnCalls:        "read your own calls",
 	ReadResults:         "read the results of this team's calls",

@@ -79,6 +79,7 @@ func QueueRecords(batch *pgx.Batch, records []Record) {
 	if len(records) == 0 {
 		return
 	}
+	queueCallers(batch, records)
 	batch.Queue(`
 		INSERT INTO calls (id, started_at, duration_us, team_id, agent_id, user_id, skill_id, version_id,
 			provider_team_id, units, cost, abandoned, outcome, authorized_by, trace_id, error, trace)

@@ -31,6 +31,9 @@ type Skill struct {
 	Revision         int64
 	CreatedAt        time.Time
 	UpdatedAt        time.Time `gorm:"autoUpdateTime:false"`
+	// RatingCount and RatingSum total its reviews. Only SetRating writes them.
+	RatingCount int `gorm:"->"`
+	RatingSum   int `gorm:"->"`
 }
 
 // Status is where a version is in its life.

@@ -27,6 +27,7 @@ var chapters = []func(*story){
 	curateSkills,
 	retireAndDraft,
 	keepSecrets,
+	reviewSkills,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,

@@ -73,6 +73,12 @@ var whoMay = map[string]struct {
 	"GET /skills/{name}/breaker-events":                {everyone, nil},
 	"GET /skills/{name}/health":                        {everyone, nil},
 	"GET /skills/{name}/diff":                          {everyone, nil},
+	"GET /skills/{name}/reviews":                       {everyone, nil},
+	"PUT /skills/{name}/review":                        {"", st.Object{"stars": 5}},
+	"DELETE /skills/{name}/review":                     {everyone, nil},
+	"PUT /skills/{name}/reviews/{id}/answer":           {managers, st.Object{"answer": "a"}},
+	"POST /skills/{name}/reviews/{id}/hide":            {"curator", st.Object{"reason": "r"}},
+	"POST /skills/{name}/reviews/{id}/unhide":          {"curator", nil},
 	"POST /skills/{name}/handover":                     {managers, st.Object{}},
 	"POST /skills/{name}/handover/accept":              {managers, nil},
 	"DELETE /skills/{name}/handover":                   {managers, nil},
@@ -117,7 +123,7 @@ func documentedRoutes(t *testing.T, server *st.Server) (routes []string) {
 
 func TestEachRouteLetsInJustItsRoles(t *testing.T) {
 	admin := st.Start(t)
-	admin.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "")
+	admin.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "1").Invoke("echo", st.Object{}).Want(http.StatusOK)
 	admin.Team("elsewhere")
 	callers := map[string]*st.Client{"admin": admin.Client, "agent": admin.Agent("maker"), "outsider": admin.Member("elsewhere", "owner")}
 	for role := range strings.FieldsSeq(teamPeople) {

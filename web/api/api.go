@@ -43,6 +43,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountSkills()
 	a.mountHealth()
 	a.mountSubscriptions()
+	a.mountReviews()
 	a.mountInvoke()
 	a.mountCalls()
 	a.mountBilling()

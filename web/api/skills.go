@@ -103,7 +103,7 @@ func skillOf(c marketplace.Card) Skill {
 	return Skill{
 		Name: c.Name, Title: c.Title, Version: c.Version, Description: c.Description, Team: c.Team, Category: c.Category,
 		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Status: c.Status, Disabled: c.Disabled, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
-		Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
+		Rating: meanOf(c.Rating), Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
 	}
 }
 

@@ -15,6 +15,11 @@ type Rating struct {
 	Count int
 }
 
+// RatingOf takes the number of reviews and the sum of their stars.
+func RatingOf(count, sum int) Rating {
+	return Rating{Mean: float64(sum) / float64(max(count, 1)), Count: count}
+}
+
 // Each skill starts with a few middling votes, so that one five-star vote does not beat fifty at 4.8.
 const (
 	priorVotes = 5
