@@ -9,7 +9,7 @@ ifeq ($(shell uname -s),Darwin)
 SANDBOX := --sandbox=off
 endif
 
-.PHONY: help run test build generate lint bench
+.PHONY: help run test build generate lint bench eval
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -38,9 +38,12 @@ lint: $(GOLANGCI) ## Check the Go, Python and shell code
 	.ci/lint-python
 	shellcheck deploy/*.sh $$(find .ci -maxdepth 1 -type f)
 
-bench: build ## Measure paid calls a second beside a bare proxy (BENCH_FLAGS)
+bench: build ## Measure paid calls beside a bare proxy, and search (BENCH_FLAGS)
 	@deploy/setup.sh run
 	go run ./cmd/bench $(BENCH_FLAGS)
+
+eval: ## Measure search on labelled tasks, before and after learning (EVAL_DATA)
+	SKILLYARD_EVAL_DATA="$(abspath $(EVAL_DATA))" go test -tags eval -count=1 -v -run TestEval ./internal/search
 
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/.cache/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

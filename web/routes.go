@@ -36,6 +36,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/account/tokens/:id/revoke", revokeToken)
 	private.form("/account/password", showChangePassword, changePassword)
 
+	private.page("/demand", showDemand)
 	private.page("/skills", showSkills)
 	private.form("/skills/:name", showSkill, subscribe)
 	private.taking(int64(p.settings.MaxCallSize)).form("/skills/:name/try", showTry, try)

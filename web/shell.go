@@ -21,6 +21,7 @@ var (
 		{"Home", "/", "home", authz.ReadCatalog},
 		{"Skills", "/skills", "skills", authz.ReadCatalog},
 		{"Publish", "/publish", "publish", authz.Publish},
+		{"Demand", "/demand", "search", authz.ReadDemand},
 		{"Calls", "/calls", "calls", authz.ReadCalls},
 	}
 	teamMenu = []entry{

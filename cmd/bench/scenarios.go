@@ -19,6 +19,7 @@ var scenarios = []scenario{
 	{"paid REST calls", paidCalls("plain", nil)},
 	{"with idempotency keys", paidCalls("keyed", func(r *http.Request) { r.Header.Set("Idempotency-Key", rand.Text()) })},
 	{"Python calls", pythonCalls},
+	{"search and catalogue", catalogue},
 	{"memory", memory},
 }
 

@@ -27,6 +27,7 @@ import (
 	"skillyard/internal/money"
 	"skillyard/internal/runner"
 	"skillyard/internal/sandbox"
+	"skillyard/internal/search"
 	"skillyard/internal/telemetry"
 	"skillyard/internal/vault"
 )
@@ -46,6 +47,8 @@ type Deps struct {
 	NestedSpendCap money.Amount
 	// Spans is nil unless traces are exported.
 	Spans *telemetry.Exporter
+	// Embedder is nil unless search has an embeddings endpoint.
+	Embedder *search.Embedder
 }
 
 // App is every use case, by area.
@@ -82,13 +85,13 @@ func New(deps Deps) (*App, error) {
 		Accounts:    accounts.New(c),
 		Teams:       teams.New(c),
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
-		Marketplace: marketplace.New(c),
+		Marketplace: marketplace.New(c, marketplace.Config{Pulses: monitor.Pulses, Embedder: deps.Embedder}),
 		Billing:     billing.New(c),
 		Reviews:     reviews.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
 	a.Invoking = invoking.New(c, invoking.Config{
-		Meter: deps.Spans.Wrap(monitor.Wrap(meter)), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
+		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(meter))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	a.Tools = tools.New(c, a.Invoking, a.Marketplace)
 	a.Publishing = publishing.New(c, publishing.Config{
@@ -102,6 +105,7 @@ func New(deps Deps) (*App, error) {
 // Close waits for the settlements that are on their way.
 func (a *App) Close() {
 	a.Meter.Close()
+	a.Marketplace.Close()
 	if err := a.Monitoring.Flush(context.Background()); err != nil {
 		a.Log.Warn("the last calls were not measured", "error", err)
 	}

@@ -7,6 +7,7 @@ type Action string
 const (
 	ReadCatalog         Action = "catalog.read"
 	ReadUnlisted        Action = "catalog.read_unlisted"
+	ReadDemand          Action = "catalog.read_demand"
 	ReadSource          Action = "skill.read_source"
 	Curate              Action = "catalog.curate"
 	ManageAccount       Action = "account.manage"
@@ -40,6 +41,7 @@ const (
 var phrases = map[Action]string{
 	ReadCatalog:         "read the catalogue",
 	ReadUnlisted:        "read this team's drafts and unlisted skills",
+	ReadDemand:          "read what teams searched for and did not find",
 	ReadSource:          "read this skill's files",
 	Curate:              "review listings, waive findings or hide reviews",
 	ManageAccount:       "manage this person's tokens or password",

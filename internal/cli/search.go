@@ -14,7 +14,10 @@ type searchCommand struct {
 	Tag      string   `placeholder:"NAME" help:"Only skills with this tag."`
 	// SKILLYARD_TEAM says who acts, and must not narrow a search.
 	Team   string `placeholder:"TEAM" env:"SKILLYARD_SEARCH_TEAM" help:"Only this team's skills."`
-	Sort   string `placeholder:"ORDER" help:"An order other than relevance, such as updated or price."`
+	Kind   string `placeholder:"KIND" help:"Only skills of this kind, such as python or mcp."`
+	Price  string `placeholder:"BAND" help:"free, paid, under_0.01, 0.01_to_0.10, 0.10_to_1 or 1_and_up."`
+	Health string `placeholder:"GRADE" help:"healthy, degraded, failing or no_data."`
+	Sort   string `placeholder:"ORDER" help:"relevance, rating, updated, usage or price."`
 	Limit  int    `default:"20" help:"How many to show, up to 200."`
 	Cursor string `placeholder:"CURSOR" help:"Where the last page ended."`
 	connection
@@ -27,7 +30,8 @@ func (c *searchCommand) Run(ctx context.Context, t Terminal) error {
 		return err
 	}
 	reply, err := server.Search(ctx, client.Search{
-		Words: strings.Join(c.Words, " "), Category: c.Category, Tag: c.Tag, Team: c.Team, Sort: c.Sort, Cursor: c.Cursor, Limit: c.Limit,
+		Words: strings.Join(c.Words, " "), Category: c.Category, Tag: c.Tag, Team: c.Team, Kind: c.Kind, Price: c.Price, Health: c.Health,
+		Sort: c.Sort, Cursor: c.Cursor, Limit: c.Limit,
 	})
 	switch {
 	case err != nil:

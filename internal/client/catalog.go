@@ -7,8 +7,8 @@ import (
 
 // Search narrows the catalogue. Only Limit must be set.
 type Search struct {
-	Words, Category, Tag, Team, Sort, Cursor string
-	Limit                                    int
+	Words, Category, Tag, Team, Kind, Price, Health, Sort, Cursor string
+	Limit                                                         int
 }
 
 // Skills is a page of the catalogue.
@@ -27,7 +27,8 @@ type Skills struct {
 // Search lists the skills that match.
 func (c *Client) Search(ctx context.Context, s Search) (Reply[Skills], error) {
 	return exchange[Skills](ctx, c, get(map[string]string{
-		"q": s.Words, "category": s.Category, "tag": s.Tag, "team": s.Team, "sort": s.Sort, "cursor": s.Cursor, "limit": strconv.Itoa(s.Limit),
+		"q": s.Words, "category": s.Category, "tag": s.Tag, "team": s.Team, "kind": s.Kind, "price": s.Price, "health": s.Health,
+		"sort": s.Sort, "cursor": s.Cursor, "limit": strconv.Itoa(s.Limit),
 	}, "skills"))
 }
 

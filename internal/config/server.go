@@ -46,6 +46,11 @@ type Server struct {
 	OTLPEndpoint string   `name:"otlp-endpoint" placeholder:"URL" help:"OTLP/HTTP collector that gets each call's spans."`
 	OTLPHeaders  []string `name:"otlp-headers" placeholder:"NAME=VALUE" help:"Headers for the collector, such as its key."`
 
+	EmbeddingsURL   string  `name:"embeddings-url" placeholder:"URL" help:"OpenAI-compatible API, such as https://host/v1, that lets search go by meaning too."`
+	EmbeddingsModel string  `placeholder:"NAME" help:"The embeddings model to ask for."`
+	EmbeddingsKey   string  `placeholder:"KEY" help:"Bearer token for the embeddings API."`
+	EmbeddingsFloor float64 `default:"0.3" help:"Least cosine at which a skill is found by meaning alone."`
+
 	LogFormat string `default:"text" enum:"text,json" help:"Form of the log on standard error: text or json."`
 	LogLevel  string `default:"info" enum:"debug,info,warn,error" help:"Least level that is logged. At debug, every request is."`
 }

@@ -61,6 +61,9 @@ func (d *Demo) load(ctx context.Context, deps app.Deps) error {
 	if err := s.play(ctx); err != nil {
 		return err
 	}
+	if err := s.searchInVain(ctx); err != nil {
+		return err
+	}
 	return d.app.Change(ctx, authz.System(), func(ch *core.Change) error {
 		return ch.Audit(audit.Event{Action: loadFinished, Target: organisationName})
 	})

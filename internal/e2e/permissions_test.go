@@ -89,6 +89,7 @@ var whoMay = map[string]struct {
 	"DELETE /curation/waivers/{id}":                    {"curator", nil},
 	"GET /settings/catalogue":                          {everyone, nil},
 	"PUT /settings/catalogue":                          {"", st.Object{"require_review": false}},
+	"GET /demand":                                      {managers + " curator outsider", nil},
 	"GET /skills":                                      {everyone, nil},
 	"GET /skills/{name}":                               {everyone, nil},
 	"POST /skills/{name}/invoke":                       {teamPeople + " agent", st.Object{}},

@@ -24,7 +24,7 @@ func BenchmarkSearch(b *testing.B) {
 			for b.Loop() {
 				query := phrase(1+len(took)%12) + "x"
 				start := time.Now()
-				index.Search(query, nil)
+				index.Match(query, nil)
 				took = append(took, time.Since(start))
 			}
 			slices.Sort(took)

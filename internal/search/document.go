@@ -1,6 +1,11 @@
 package search
 
-import "strings"
+import (
+	"strings"
+
+	"skillyard/internal/manifest"
+	"skillyard/internal/schema"
+)
 
 // Document is the searchable text of one skill.
 type Document struct {
@@ -13,6 +18,23 @@ type Document struct {
 	// Parameters holds the input's names, descriptions and enum values.
 	Parameters string
 	Examples   string
+	// Sensitive keeps out whatever was learned about the skill.
+	Sensitive bool
+}
+
+// DocumentOf is the searchable text of a skill's manifest.
+func DocumentOf(skillID int64, m *manifest.Manifest) Document {
+	var parameters, examples []string
+	for _, p := range schema.Parameters(m.InputSchema) {
+		parameters = append(append(parameters, p.Name, p.Description), p.Enum...)
+	}
+	for _, example := range m.Examples {
+		examples = append(examples, example.Description, string(example.Input))
+	}
+	return Document{
+		ID: skillID, Name: m.Name, Title: m.Title, Description: m.Description, Category: m.Category, Tags: m.Tags,
+		Parameters: strings.Join(parameters, " "), Examples: strings.Join(examples, " "), Sensitive: m.Security.Classification.Sensitive(),
+	}
 }
 
 // How many times a word counts in each field. They are whole numbers so that the index's totals do not drift.

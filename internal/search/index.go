@@ -18,6 +18,8 @@ type Index struct {
 	names       map[string][]int32   // slots by nameKey
 	vocabulary  vocabulary
 	totalLength int64
+	// learned outlives a document, so that a new version keeps it.
+	learned map[int64]Terms
 }
 
 type entry struct {
@@ -25,20 +27,25 @@ type entry struct {
 	name   string
 	length int32
 	words  []*word
+	// learnedLength sums the counts of the learned terms that are in the postings.
+	learnedLength int32
+	sensitive     bool
 }
 
 type posting struct {
-	slot  int32
-	count int32
+	slot int32
+	// count is from the document's own text, and learned from use.
+	count, learned int32
 }
 
 // NewIndex returns an empty index.
 func NewIndex() *Index {
 	return &Index{
+		learned:    map[int64]Terms{},
 		slots:      map[int64]int32{},
 		postings:   map[string][]posting{},
 		names:      map[string][]int32{},
-		vocabulary: vocabulary{byText: map[string]*word{}},
+		vocabulary: vocabulary{byText: map[string]*word{}, families: map[string][]*word{}},
 	}
 }
 
@@ -50,21 +57,76 @@ func (x *Index) Put(doc Document) {
 	x.remove(doc.ID)
 
 	slot := x.takeSlot()
-	added := entry{id: doc.ID, name: nameKey(doc.Name), length: length, words: make([]*word, 0, len(counts))}
+	added := entry{id: doc.ID, name: nameKey(doc.Name), length: length, sensitive: doc.Sensitive, words: make([]*word, 0, len(counts))}
 	for text, count := range counts {
 		w := x.vocabulary.use(text)
 		added.words = append(added.words, w)
-		list := x.postings[w.term]
-		if at, found := findSlot(list, slot); found {
-			list[at].count += count
-		} else {
-			x.postings[w.term] = slices.Insert(list, at, posting{slot, count})
-		}
+		x.posting(w.term, slot).count += count
 	}
 	x.entries[slot] = added
 	x.slots[doc.ID] = slot
 	x.names[added.name] = append(x.names[added.name], slot)
 	x.totalLength += int64(length)
+	x.addLearned(slot)
+}
+
+// Teach replaces what has been learned about a document, which need not have been put yet.
+func (x *Index) Teach(id int64, terms Terms) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	slot, present := x.slots[id]
+	if present {
+		x.removeLearned(slot)
+	}
+	if x.learned[id] = terms; len(terms) == 0 {
+		delete(x.learned, id)
+	}
+	if present {
+		x.addLearned(slot)
+	}
+}
+
+// Sensitive reports whether a document was put as one that must not learn.
+func (x *Index) Sensitive(id int64) bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	slot, present := x.slots[id]
+	return present && x.entries[slot].sensitive
+}
+
+func (x *Index) addLearned(slot int32) {
+	e := &x.entries[slot]
+	if e.sensitive {
+		return
+	}
+	for term, count := range x.learned[e.id] {
+		x.posting(term, slot).learned = count
+		e.learnedLength += count
+	}
+}
+
+func (x *Index) removeLearned(slot int32) {
+	e := &x.entries[slot]
+	for term := range x.learned[e.id] {
+		list := x.postings[term]
+		if at, found := findSlot(list, slot); found {
+			if list[at].learned = 0; list[at].count == 0 {
+				deleteAt(x.postings, term, at)
+			}
+		}
+	}
+	e.learnedLength = 0
+}
+
+// posting finds or makes a document's place in a term's list.
+func (x *Index) posting(term string, slot int32) *posting {
+	list := x.postings[term]
+	at, found := findSlot(list, slot)
+	if !found {
+		list = slices.Insert(list, at, posting{slot: slot})
+		x.postings[term] = list
+	}
+	return &list[at]
 }
 
 // Remove forgets a document. An unknown ID is not an error.
@@ -79,6 +141,7 @@ func (x *Index) remove(id int64) {
 	if !ok {
 		return
 	}
+	x.removeLearned(slot)
 	old := x.entries[slot]
 	for _, w := range old.words {
 		if at, found := findSlot(x.postings[w.term], slot); found {

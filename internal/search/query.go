@@ -26,7 +26,11 @@ const (
 	typoWeight      = 0.5
 	characterWeight = 0.25
 	sentenceWeight  = 0.6
+	relativeWeight  = 0.6
 )
+
+// repeatedWeight is what a word counts if the query has it more than once.
+const repeatedWeight = 1.4
 
 // queryWord is one word of a query.
 type queryWord struct {
@@ -34,7 +38,8 @@ type queryWord struct {
 	// unfinished is set when the reader may still be typing the word.
 	unfinished bool
 	// known is set when a document that the reader may see holds the term.
-	known bool
+	known  bool
+	weight float64
 }
 
 // reading is one way to understand a query word.
@@ -54,22 +59,27 @@ func parse(query string) []queryWord {
 	var parsed []queryWord
 	for i, text := range texts {
 		term := stem(text)
-		if !slices.ContainsFunc(parsed, func(w queryWord) bool { return w.term == term }) {
+		if at := slices.IndexFunc(parsed, func(w queryWord) bool { return w.term == term }); at >= 0 {
+			parsed[at].weight = repeatedWeight
+		} else {
 			unfinished := i == len(texts)-1 && len(texts) <= maxKeywords && text == all[len(all)-1]
-			parsed = append(parsed, queryWord{text: text, term: term, unfinished: unfinished})
+			parsed = append(parsed, queryWord{text: text, term: term, unfinished: unfinished, weight: 1})
 		}
 	}
 	return parsed
 }
 
-// sample returns some documents that hold a term.
-func (x *Index) sample(term string) []int64 {
+// sample returns some documents that hold a term, in their own text if own is set.
+func (x *Index) sample(term string, own bool) []int64 {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	list := x.postings[term]
-	ids := make([]int64, min(len(list), visibilitySample))
-	for i := range ids {
-		ids[i] = x.entries[list[i*len(list)/len(ids)].slot].id
+	tried := min(len(list), visibilitySample)
+	ids := make([]int64, 0, tried)
+	for i := range tried {
+		if p := list[i*len(list)/tried]; p.count > 0 || !own {
+			ids = append(ids, x.entries[p.slot].id)
+		}
 	}
 	return ids
 }
@@ -83,24 +93,25 @@ func (x *Index) readings(query []queryWord) [][]reading {
 	all := make([][]reading, len(query))
 	guessed := 0
 	for i, w := range query {
-		all[i] = []reading{{w.term, 1}}
+		all[i] = []reading{{w.term, w.weight}}
 		guess := func(terms []string, weight float64) {
 			for _, term := range terms {
-				all[i] = append(all[i], reading{term, weight * trust})
+				all[i] = append(all[i], reading{term, weight * w.weight})
 			}
 		}
 		if chars := pairCharacters(w.text); chars != nil {
 			if !w.known {
-				guess(slices.DeleteFunc(chars, func(c string) bool { return stopWords[c] }), characterWeight)
+				guess(slices.DeleteFunc(chars, func(c string) bool { return stopWords[c] }), characterWeight*trust)
 			}
 			continue
 		}
+		guess(x.vocabulary.relatives(w.term), relativeWeight)
 		suspect := !w.known && guessed < maxGuessedWords && strings.ContainsFunc(w.text, unicode.IsLetter)
 		if w.unfinished || suspect && utf8.RuneCountInString(w.text) >= 3 {
-			guess(x.vocabulary.completions(w.text), prefixWeight)
+			guess(x.vocabulary.completions(w.text), prefixWeight*trust)
 		}
 		if suspect {
-			guess(x.vocabulary.corrections(w.text), typoWeight)
+			guess(x.vocabulary.corrections(w.text), typoWeight*trust)
 			guessed++
 		}
 	}

@@ -10,12 +10,23 @@ import (
 type Hit struct {
 	ID    int64
 	Score float64
+	// Exact is set if the query is the document's name.
+	Exact bool
 }
 
 // BM25's constants: how soon repeating a word stops helping, and how much a long text is discounted.
 const (
 	saturation     = 1.2 * descriptionWeight
-	lengthDiscount = 0.75
+	lengthDiscount = 0.65
+)
+
+// Learned terms are a field of their own, so that much use never dilutes what a skill says of itself.
+const (
+	// learnedWeight is what a word of one task counts. It halves once learnedHalving words have been learned.
+	learnedWeight  = 3
+	learnedHalving = 200
+	// learnedCeiling keeps any number of tasks below a word that is in both the name and the description.
+	learnedCeiling = nameWeight + descriptionWeight - 1
 )
 
 // Search returns every matching document that keep accepts, best first and then by ID. A nil keep accepts all.
@@ -43,7 +54,8 @@ func (x *Index) Match(query string, keep func(id int64) bool) []Hit {
 	parsed := parse(query)
 	for i, w := range parsed {
 		// A word that only hidden documents hold is treated as a typo, or the results would betray them.
-		parsed[i].known = slices.ContainsFunc(x.sample(w.term), keep)
+		// A keyword that has only been learned may be a typo that someone else made too.
+		parsed[i].known = slices.ContainsFunc(x.sample(w.term, len(parsed) <= maxKeywords), keep)
 	}
 	return slices.DeleteFunc(x.match(parsed, nameKey(query)), func(h Hit) bool { return !keep(h.ID) })
 }
@@ -77,7 +89,7 @@ func (x *Index) match(query []queryWord, name string) []Hit {
 	hits := make([]Hit, 0, matches+1)
 	for slot, t := range tallies {
 		if t.total > 0 {
-			hits = append(hits, Hit{ID: x.entries[slot].id, Score: t.total})
+			hits = append(hits, Hit{ID: x.entries[slot].id, Score: t.total, Exact: t.total > top})
 		}
 	}
 	return hits
@@ -86,7 +98,7 @@ func (x *Index) match(query []queryWord, name string) []Hit {
 // scoreWord adds to each document the BM25 score of the reading that suits it best.
 func (x *Index) scoreWord(tallies []tally, word int, readings []reading) {
 	documents := float64(len(x.slots))
-	perLength := saturation * lengthDiscount * documents / float64(max(x.totalLength, 1))
+	perLength := lengthDiscount * documents / float64(max(x.totalLength, 1))
 	typed := len(x.postings[readings[0].term])
 	for _, r := range readings {
 		list := x.postings[r.term]
@@ -94,8 +106,12 @@ func (x *Index) scoreWord(tallies []tally, word int, readings []reading) {
 		holders := float64(max(len(list), typed))
 		weight := r.weight * math.Log(1+(documents-holders+0.5)/(holders+0.5))
 		for _, p := range list {
-			count := float64(p.count)
-			score := weight * count / (count + saturation*(1-lengthDiscount) + perLength*float64(x.entries[p.slot].length))
+			e := &x.entries[p.slot]
+			count := float64(p.count) / (1 - lengthDiscount + perLength*float64(e.length))
+			if p.learned > 0 {
+				count += min(learnedWeight*float64(p.learned)/(1+float64(e.learnedLength)/learnedHalving), learnedCeiling)
+			}
+			score := weight * count / (count + saturation)
 			t := &tallies[p.slot]
 			if t.word != word {
 				t.word, t.best = word, 0

@@ -16,6 +16,8 @@ import (
 type vocabulary struct {
 	byText map[string]*word
 	shapes []shape
+	// families holds the words by the first letters of their terms.
+	families map[string][]*word
 }
 
 type word struct {
@@ -47,6 +49,9 @@ func (v *vocabulary) use(text string) *word {
 		s := shapeOf(text)
 		s.word = w
 		v.byText[text], v.shapes = w, append(v.shapes, s)
+		if key := familyOf(w.term); key != "" {
+			v.families[key] = append(v.families[key], w)
+		}
 	}
 	w.documents++
 	return w
@@ -61,6 +66,9 @@ func (v *vocabulary) release(w *word) {
 	v.shapes[w.position].word.position = w.position
 	v.shapes = slices.Delete(v.shapes, last, last+1)
 	delete(v.byText, w.text)
+	if key := familyOf(w.term); key != "" {
+		deleteAt(v.families, key, slices.Index(v.families[key], w))
+	}
 }
 
 // completions returns the terms of the words that begin with prefix.

@@ -10,6 +10,7 @@ import (
 	"skillyard/internal/gateway"
 	"skillyard/internal/runner"
 	"skillyard/internal/runner/python"
+	"skillyard/internal/search"
 	"skillyard/internal/telemetry"
 	"skillyard/migrations"
 )
@@ -20,6 +21,9 @@ func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
 		return deps, err
 	}
 	s.onStop(deps.Spans.Close)
+	if deps.Embedder, err = search.NewEmbedder(s.settings.EmbeddingsURL, s.settings.EmbeddingsModel, s.settings.EmbeddingsKey, s.settings.EmbeddingsFloor); err != nil {
+		return deps, err
+	}
 	if deps.DB, err = s.openDatabase(ctx); err != nil {
 		return deps, err
 	}

@@ -29,6 +29,7 @@ type Skill struct {
 	Price       string         `json:"price" doc:"For one unit."`
 	Unit        string         `json:"unit"`
 	MaxUnits    int64          `json:"max_units"`
+	Health      string         `json:"health,omitempty" enum:"healthy,degraded,failing,no_data" doc:"In lists."`
 	Subscribers int            `json:"subscribers"`
 	UpdatedAt   time.Time      `json:"updated_at"`
 }
@@ -65,21 +66,8 @@ type Version struct {
 func (a *API) mountSkills() {
 	const tag = "Catalogue"
 	route(a, op{"list-skills", http.MethodGet, "/skills", 0, tag, "Search the catalogue"}, a.listSkills)
+	route(a, op{"list-demand", http.MethodGet, "/demand", 0, tag, "List what several teams searched for and did not find"}, a.listDemand)
 	route(a, op{"get-skill", http.MethodGet, "/skills/{name}", 0, tag, "Read a skill"}, a.getSkill)
-}
-
-type listSkillsInput struct {
-	Paged
-	Q        string `query:"q" doc:"A few words, or a whole sentence."`
-	Category string `query:"category"`
-	Tag      string `query:"tag"`
-	Team     string `query:"team"`
-	Sort     string `query:"sort" doc:"relevance, updated or price."`
-}
-
-func (a *API) listSkills(ctx context.Context, actor authz.Actor, in *listSkillsInput) (List[Skill], error) {
-	found, err := a.app.Marketplace.Search(ctx, actor, marketplace.Search{Words: in.Q, Category: in.Category, Tag: in.Tag, Team: in.Team, Sort: in.Sort}, in.page())
-	return listOf(found.Page, skillOf), err
 }
 
 type getSkillInput struct {
@@ -103,7 +91,7 @@ func skillOf(c marketplace.Card) Skill {
 	return Skill{
 		Name: c.Name, Title: c.Title, Version: c.Version, Description: c.Description, Team: c.Team, Category: c.Category,
 		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Status: c.Status, Disabled: c.Disabled, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
-		Rating: meanOf(c.Rating), Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
+		Rating: meanOf(c.Rating), Health: c.Health, Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
 	}
 }
 

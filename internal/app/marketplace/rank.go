@@ -15,9 +15,11 @@ const maxRanked = 1000
 
 // Rank returns the skills that best match some words, best first. keep decides what the reader may see.
 func (s *Service) Rank(ctx context.Context, words string, keep func(skillID int64) bool) ([]Match, error) {
+	words = text.Clip(words, maxSearchWords)
+	vector := s.vectorOf(ctx, words)
 	top := search.NewTop(maxRanked, search.BestFirst)
 	err := s.shelf.read(ctx, func(map[int64]*Card) {
-		for _, hit := range s.shelf.index.Match(text.Clip(words, maxSearchWords), keep) {
+		for _, hit := range s.hits(words, vector, keep) {
 			top.Offer(hit)
 		}
 	})

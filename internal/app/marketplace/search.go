@@ -73,12 +73,21 @@ func (s *Service) Search(ctx context.Context, actor authz.Actor, q Search, page 
 	if q.Words, err = text.Optional("q", q.Words, maxSearchWords); err != nil {
 		return found, err
 	}
-	unlisted := s.Policy.Scope(actor, authz.ReadUnlisted)
-	found, err = s.find(ctx, q, page, func(card *Card) bool { return card.visible(unlisted) })
+	found, matched, err := s.find(ctx, q, page, s.visibleTo(actor))
 	if err != nil {
 		return found, err
 	}
+	if len(found.Items) > 0 {
+		s.noteShown(actor, q.Words, mapped(found.Items, func(card Card) int64 { return card.ID }))
+	} else if !matched {
+		s.noteMiss(actor, q.Words)
+	}
 	return found, s.countSubscribers(ctx, found.Items)
+}
+
+func (s *Service) visibleTo(actor authz.Actor) func(*Card) bool {
+	unlisted := s.Policy.Scope(actor, authz.ReadUnlisted)
+	return func(card *Card) bool { return card.visible(unlisted) }
 }
 
 func (s *Service) countSubscribers(ctx context.Context, cards []Card) error {

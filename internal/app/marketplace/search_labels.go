@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"skillyard/internal/fault"
+	"skillyard/internal/health"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 )
 
 // HealthGrades are the values of the health filter, best first.
-var HealthGrades = []string{"healthy", "degraded", "failing", "no_data"}
+var HealthGrades = []string{string(health.Healthy), string(health.Degraded), string(health.Failing), string(health.NoData)}
 
 // facetKind is one of the ways to narrow a search.
 type facetKind uint8

@@ -2,13 +2,11 @@ package marketplace
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"skillyard/internal/catalog"
 	"skillyard/internal/db"
 	"skillyard/internal/query"
-	"skillyard/internal/schema"
 	"skillyard/internal/search"
 )
 
@@ -24,6 +22,9 @@ type shelf struct {
 	labels     labels
 	revision   int64
 	generation uint64
+
+	sensitiveMu sync.Mutex
+	sensitive   []int64
 }
 
 func newShelf(database *db.DB) *shelf {
@@ -65,7 +66,11 @@ func (s *shelf) catchUp(ctx context.Context) error {
 				continue
 			}
 			s.cards[skill.ID] = s.labels.file(cardOf(skill))
-			s.index.Put(documentOf(skill))
+			document := search.DocumentOf(skill.ID, skill.Manifest)
+			s.index.Put(document)
+			if document.Sensitive {
+				s.noteSensitive(skill.ID)
+			}
 		}
 		if len(changed) < shelfBatch {
 			s.generation = generation
@@ -83,17 +88,17 @@ func cardOf(skill query.CurrentSkill) *Card {
 	}
 }
 
-func documentOf(skill query.CurrentSkill) search.Document {
-	m := skill.Manifest
-	var parameters, examples []string
-	for _, p := range schema.Parameters(m.InputSchema) {
-		parameters = append(append(parameters, p.Name, p.Description), p.Enum...)
-	}
-	for _, example := range m.Examples {
-		examples = append(examples, string(example.Input))
-	}
-	return search.Document{
-		ID: skill.ID, Name: m.Name, Title: m.Title, Description: m.Description, Category: m.Category, Tags: m.Tags,
-		Parameters: strings.Join(parameters, " "), Examples: strings.Join(examples, " "),
-	}
+// takeSensitive returns the confidential and restricted skills that have changed since it was last asked.
+func (s *shelf) takeSensitive() []int64 {
+	s.sensitiveMu.Lock()
+	defer s.sensitiveMu.Unlock()
+	taken := s.sensitive
+	s.sensitive = nil
+	return taken
+}
+
+func (s *shelf) noteSensitive(skillIDs ...int64) {
+	s.sensitiveMu.Lock()
+	defer s.sensitiveMu.Unlock()
+	s.sensitive = append(s.sensitive, skillIDs...)
 }
