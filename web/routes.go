@@ -71,6 +71,8 @@ func (p portal) mount(e *echo.Echo) {
 	private.form("/teams/:team/agents", inTeam(showAgents), inTeam(createAgent))
 	private.form("/teams/:team/agents/:id/settings", inTeam(showAgentSettings), inTeam(configureAgent))
 	private.action("/teams/:team/agents/:id/revoke", inTeam(revokeAgent))
+	private.form("/teams/:team/feed", inTeam(showFeed), inTeam(createFeedToken))
+	private.action("/teams/:team/feed/:id/revoke", inTeam(revokeFeedToken))
 	private.form("/teams/:team/secrets", inTeam(showSecrets), inTeam(setSecret))
 	private.action("/teams/:team/secrets/:name/delete", inTeam(deleteSecret))
 	private.page("/teams/:team/subscriptions", inTeam(showSubscriptions))

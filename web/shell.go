@@ -28,6 +28,7 @@ var (
 		{"Overview", "", "team", authz.ReadTeam},
 		{"Subscriptions", "/subscriptions", "plug", authz.ReadTeam},
 		{"Agents", "/agents", "agent", authz.ReadTeam},
+		{"Feed", "/feed", "download", authz.ReadTeam},
 		{"Secrets", "/secrets", "key", authz.ManageSecrets},
 		{"Members", "/members", "people", authz.ReadTeam},
 		{"Billing", "/billing", "wallet", authz.ReadBilling},

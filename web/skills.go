@@ -13,7 +13,8 @@ const cardsPerPage = 36
 func showSkills(v *visit) error {
 	search := marketplace.Search{
 		Words: v.QueryParam("q"), Category: v.QueryParam("category"), Tag: v.QueryParam("tag"),
-		Team: v.QueryParam("team"), Sort: v.QueryParam("sort"),
+		Team: v.QueryParam("team"), Kind: v.QueryParam("kind"), Price: v.QueryParam("price"), Health: v.QueryParam("health"),
+		Sort: v.QueryParam("sort"),
 	}
 	found, err := v.app.Marketplace.Search(v.ctx, v.actor, search, paging.Request{Limit: cardsPerPage, Cursor: v.QueryParam("cursor")})
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"skillyard/internal/config"
 	"skillyard/internal/demo"
 	"skillyard/web/api"
+	"skillyard/web/feed"
 	"skillyard/web/mcp"
 	"skillyard/web/request"
 )
@@ -30,6 +31,7 @@ func New(a *app.App, settings config.Server, demoSignIns ...demo.SignIn) http.Ha
 	}
 	routes := api.Mount(e, a, settings)
 	mcp.Mount(e, a, settings)
+	feed.Mount(e, a.Feeds)
 	pages := portal{app: a, settings: settings, demoSignIns: demoSignIns}
 	pages.mount(e)
 	e.HTTPErrorHandler = func(err error, c echo.Context) {

@@ -10,6 +10,7 @@ import (
 	"skillyard/internal/app/billing"
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/environment"
+	"skillyard/internal/app/feeds"
 	"skillyard/internal/app/history"
 	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/marketplace"
@@ -62,6 +63,7 @@ type App struct {
 	Publishing  *publishing.Service
 	Marketplace *marketplace.Service
 	Reviews     *reviews.Service
+	Feeds       *feeds.Service
 	Invoking    *invoking.Service
 	Tools       *tools.Service
 	Billing     *billing.Service
@@ -94,6 +96,7 @@ func New(deps Deps) (*App, error) {
 		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(meter))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	a.Tools = tools.New(c, a.Invoking, a.Marketplace)
+	a.Feeds = feeds.New(c, a.Invoking)
 	a.Publishing = publishing.New(c, publishing.Config{
 		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,
 		EndTerminatedRuns: a.Invoking.EndTerminatedRuns,

@@ -17,6 +17,7 @@ const (
 	ReadTeam            Action = "team.read"
 	ManageMembers       Action = "members.manage"
 	ManageAgents        Action = "agents.manage"
+	ManageFeed          Action = "feed.manage"
 	ManageSecrets       Action = "secrets.manage"
 	ManageKeys          Action = "keys.manage"
 	GrantFolders        Action = "folders.grant"
@@ -51,6 +52,7 @@ var phrases = map[Action]string{
 	ReadTeam:            "read this team's pages",
 	ManageMembers:       "manage this team's members",
 	ManageAgents:        "manage this team's agents",
+	ManageFeed:          "make or revoke this team's feed tokens",
 	ManageSecrets:       "manage this team's settings and secrets",
 	ManageKeys:          "manage the keys that seal secrets",
 	GrantFolders:        "grant folders to skills",

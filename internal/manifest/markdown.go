@@ -112,6 +112,12 @@ func (d *draft) readAgentName() {
 	}
 }
 
+// Header gives a Markdown file's front matter, without its fences.
+func Header(content []byte) string {
+	header, _, _ := splitFrontMatter(Text(content))
+	return header
+}
+
 // Body gives a Markdown file's text without its front matter.
 func Body(content []byte) string {
 	_, body, _ := splitFrontMatter(Text(content))

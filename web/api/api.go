@@ -34,6 +34,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountTeams()
 	a.mountMembers()
 	a.mountAgents()
+	a.mountFeedTokens()
 	a.mountSecrets()
 	a.mountPublishing()
 	a.mountVersions()
