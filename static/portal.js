@@ -26,7 +26,7 @@ localiseTimes(document);
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") all(".switcher[open]").forEach((menu) => (menu.open = false));
   if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select")) return;
-  const box = document.querySelector("main input[type=search]") ?? document.querySelector("input[type=search]");
+  const box = document.getElementById("find");
   if (!box) return;
   event.preventDefault();
   box.focus();
@@ -70,12 +70,30 @@ async function refresh(form) {
     if (!fresh) return location.assign(address);
     localiseTimes(fresh);
     const focused = document.activeElement.id;
+    announce(fresh);
     document.getElementById("results").replaceChildren(...fresh.childNodes);
     document.getElementById(focused)?.focus();
     history.replaceState(null, "", address);
   } catch (error) {
     if (error.name !== "AbortError") location.assign(address);
   }
+}
+
+// A screen reader speaks only of a status that was on the page before it changed, so the shell has one.
+function announce(results) {
+  const status = results.querySelector("[role=status]");
+  status?.removeAttribute("role");
+  const rows = all("tbody tr", results).length;
+  const more = results.querySelector("[rel=next]") ? "More than " : "";
+  const words = (status ?? results.querySelector(".empty h2"))?.textContent;
+  document.getElementById("announcer").textContent = words ?? `${more}${rows} ${rows === 1 ? "result" : "results"}`;
+}
+
+// A search that began on another page goes on as its reader types.
+const find = document.querySelector("#find[form]");
+if (find?.value && !location.hash && new URLSearchParams(location.search).size === 1 && matchMedia("(pointer: fine)").matches) {
+  find.focus();
+  find.setSelectionRange(find.value.length, find.value.length);
 }
 
 // Ask only about a form that is complete.

@@ -9,7 +9,11 @@ func drawAccount(v *visit, newToken string) error {
 	if err != nil {
 		return err
 	}
-	return v.page("Account", views.Account(views.AccountPage{Person: v.actor, Tokens: tokens, NewToken: newToken, Form: v.form}))
+	page := views.AccountPage{Person: v.actor, NewToken: newToken, Form: v.form}
+	if page.Tokens, page.Pages, err = pageOf(v, "cursor", tokens); err != nil {
+		return err
+	}
+	return v.page("Account", views.Account(page))
 }
 
 func createToken(v *visit) error {

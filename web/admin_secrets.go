@@ -15,6 +15,9 @@ func showKeysAndFolders(v *visit) (err error) {
 	if page.Folders, err = v.app.Environment.Folders(v.ctx, v.actor); err != nil {
 		return err
 	}
+	if page.Folders, page.Pages, err = pageOf(v, "cursor", page.Folders); err != nil {
+		return err
+	}
 	return v.page("Keys and folders", views.KeysAndFolders(page))
 }
 

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"strconv"
-
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/authz"
 	"skillyard/internal/paging"
@@ -11,7 +9,7 @@ import (
 
 const (
 	homeSkills        = 6
-	homeNotifications = 4
+	homeNotifications = 5
 )
 
 func showHome(v *visit) (err error) {
@@ -20,24 +18,13 @@ func showHome(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	requests, err := v.app.Marketplace.RequestsToDecide(v.ctx, v.actor, paging.Request{})
+	inbox, err := v.app.Accounts.Inbox(v.ctx, v.actor, false, paging.Request{Limit: homeNotifications})
 	if err != nil {
 		return err
 	}
-	inbox, err := v.app.Accounts.Inbox(v.ctx, v.actor, false, paging.Request{Limit: homeNotifications, Cursor: v.QueryParam("cursor")})
-	if err != nil {
+	page.Recent, page.Inbox = recent.Items, inbox.Items
+	if page.Needs, err = v.needs(); err != nil {
 		return err
-	}
-	page.Recent, page.Requests, page.Inbox, page.InboxPages = recent.Items, requests.Items, inbox.Items, v.pages(inbox.Next)
-	if page.LowBudgets, err = v.app.Billing.LowBudgets(v.ctx, v.actor); err != nil {
-		return err
-	}
-	if v.may(authz.Curate, authz.Org()) {
-		queue, err := v.app.Publishing.ReviewQueue(v.ctx, v.actor, paging.Request{Limit: homeSkills})
-		if err != nil {
-			return err
-		}
-		page.Reviews = queue.Items
 	}
 	if recent.Total == 0 {
 		page.Steps, err = firstSteps(v)
@@ -78,13 +65,4 @@ func firstSteps(v *visit) ([]views.Step, error) {
 		}
 	}
 	return []views.Step{team, people, skill}, nil
-}
-
-func markInboxRead(v *visit) error {
-	// Anything but a number marks nothing.
-	through, _ := strconv.ParseInt(v.FormValue("through"), 10, 64)
-	if err := v.app.Accounts.MarkRead(v.ctx, v.actor, through); err != nil {
-		return err
-	}
-	return v.goTo("/")
 }

@@ -148,9 +148,9 @@ func TestHomeShowsWhatNeedsAPerson(t *testing.T) {
 	require.Equal(t, http.StatusForbidden, buyer.post(approve).StatusCode)
 	require.Contains(t, maker.post(approve).HTML, "is approved")
 
-	home := buyer.get("/")
+	home := buyer.get("/inbox")
 	require.Contains(t, home.HTML, "payroll was approved")
-	require.NotContains(t, buyer.post(home.find(`action="(/inbox/read[^"]*)"`)[0]).HTML, "Mark all read")
+	require.NotContains(t, buyer.post(home.find(`action="(/inbox/read[^"]*)"`)[0]).HTML, "Unread:")
 }
 
 func TestOwnerPromotesAndRollsBack(t *testing.T) {

@@ -30,7 +30,10 @@ func (p portal) mount(e *echo.Echo) {
 
 	private := door{echo: e, portal: p, bodyLimit: formLimit}
 	private.page("/", showHome)
+	private.page("/inbox", showInbox)
 	private.action("/inbox/read", markInboxRead)
+	private.action("/inbox/:id/read", markMessageRead)
+	private.action("/inbox/:id/open", openMessage)
 	private.action("/sign-out", signOut)
 	private.form("/account", showAccount, createToken)
 	private.action("/account/tokens/:id/revoke", revokeToken)

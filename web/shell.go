@@ -19,6 +19,7 @@ type entry struct {
 var (
 	mainMenu = []entry{
 		{"Home", "/", "home", authz.ReadCatalog},
+		{"Inbox", ui.InboxURL, "inbox", authz.ReadCatalog},
 		{"Skills", "/skills", "skills", authz.ReadCatalog},
 		{"Publish", "/publish", "publish", authz.Publish},
 		{"Demand", "/demand", "search", authz.ReadDemand},
@@ -37,7 +38,7 @@ var (
 		{"Finance", "/billing", "ledger", authz.ReadBilling},
 		{"Teams", "/admin/teams", "team", authz.ReadTeam},
 		{"People", "/admin/people", "people", authz.ReadPeople},
-		{"Reviews", "/admin/reviews", "inbox", authz.Curate},
+		{"Reviews", "/admin/reviews", "check", authz.Curate},
 		{"Keys and folders", "/admin/secrets", "key", authz.ManageKeys},
 		{"Audit log", "/admin/audit", "audit", authz.ReadAudit},
 		{"Settings", "/admin/settings", "sliders", authz.ManageSettings},
@@ -49,7 +50,12 @@ func (v *visit) shell() (ui.Shell, error) {
 	if err != nil {
 		return ui.Shell{}, err
 	}
+	unread, err := v.app.Accounts.Unread(v.ctx, v.actor)
+	if err != nil {
+		return ui.Shell{}, err
+	}
 	shell := ui.Shell{
+		Unread:       unread.Count,
 		Organisation: org.Name,
 		Person:       v.actor.Name,
 		Main:         v.menu("", mainMenu, v.maySomewhere),
@@ -57,6 +63,11 @@ func (v *visit) shell() (ui.Shell, error) {
 		Banners:      v.banners(org),
 		Done:         v.takeFlash(doneCookie),
 		Refused:      v.takeFlash(refusedCookie),
+	}
+	for i, link := range shell.Main {
+		if link.URL == ui.InboxURL {
+			shell.Main[i].Count = unread.Count
+		}
 	}
 	if team := v.teamInView(); team.ID != 0 {
 		shell.Team, shell.Teams = team.Name, v.teamChoices(team)

@@ -20,6 +20,9 @@ func drawMembers(v *visit, newLink string) error {
 		if page.Invitations, err = v.app.Teams.Invitations(v.ctx, v.actor, v.team.Slug); err != nil {
 			return err
 		}
+		if page.Invitations, page.InvitationPages, err = pageOf(v, "invitations", page.Invitations); err != nil {
+			return err
+		}
 	}
 	return v.page("Members · "+v.team.Name, views.Members(page))
 }

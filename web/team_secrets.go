@@ -20,7 +20,11 @@ func showSecrets(v *visit) error {
 			}
 		}
 	}
-	return v.page("Secrets · "+v.team.Name, views.Secrets(views.SecretsPage{Team: v.team, Variables: set, Missing: missing, Form: v.form}))
+	page := views.SecretsPage{Team: v.team, Missing: missing, Form: v.form}
+	if page.Variables, page.Pages, err = pageOf(v, "cursor", set); err != nil {
+		return err
+	}
+	return v.page("Secrets · "+v.team.Name, views.Secrets(page))
 }
 
 func setSecret(v *visit) error {

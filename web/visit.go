@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/identity"
-	"skillyard/internal/paging"
 	"skillyard/views/ui"
 	"skillyard/web/request"
 )
@@ -56,25 +54,6 @@ func (v *visit) address() string { return request.Address(v.Request()) }
 func (v *visit) id() int64 {
 	id, _ := strconv.ParseInt(v.Param("id"), 10, 64)
 	return id
-}
-
-func (v *visit) paging() paging.Request {
-	return paging.Request{Cursor: v.QueryParam("cursor"), Order: v.QueryParam(ui.OrderParam)}
-}
-
-// pages links to the first and next pages of a list, keeping its filters.
-func (v *visit) pages(next string) (p ui.Pages) {
-	query := v.Request().URL.Query()
-	address := func() string { return (&url.URL{Path: v.Request().URL.Path, RawQuery: query.Encode()}).String() }
-	if query.Has("cursor") {
-		query.Del("cursor")
-		p.First = address()
-	}
-	if next != "" {
-		query.Set("cursor", next)
-		p.Next = address()
-	}
-	return p
 }
 
 // refuse shows a form again with what was typed and why it was refused.

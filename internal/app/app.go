@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"skillyard/internal/app/accounts"
+	"skillyard/internal/app/attention"
 	"skillyard/internal/app/billing"
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/environment"
@@ -58,6 +59,7 @@ type App struct {
 	Sandbox *sandbox.Sandbox
 
 	Accounts    *accounts.Service
+	Attention   *attention.Service
 	Teams       *teams.Service
 	Environment *environment.Service
 	Publishing  *publishing.Service
@@ -85,6 +87,7 @@ func New(deps Deps) (*App, error) {
 	a = &App{
 		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter, Monitoring: monitor,
 		Accounts:    accounts.New(c),
+		Attention:   attention.New(c),
 		Teams:       teams.New(c),
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
 		Marketplace: marketplace.New(c, marketplace.Config{Pulses: monitor.Pulses, Embedder: deps.Embedder}),

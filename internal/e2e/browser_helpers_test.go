@@ -29,7 +29,7 @@ func startBrowser(t *testing.T) *rod.Browser {
 		require.True(t, found, "The browser tests need Chromium or Chrome on PATH.")
 	}
 	process := launcher.New().Bin(path).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+		Set("hide-scrollbars").Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
 	address, err := process.Launch()
 	require.NoError(t, err)
 	t.Cleanup(func() {
@@ -147,7 +147,7 @@ func (v *visitor) follow(words string) {
 func (v *visitor) field(label string) *rod.Element {
 	v.t.Helper()
 	element, err := v.page.Timeout(patience).ElementByJS(rod.Eval(`label =>
-		[...document.querySelectorAll("main :is(input, select, textarea)")]
+		[...document.querySelectorAll("main :is(input, select, textarea)"), ...document.querySelectorAll(".top input")]
 			.find(e => e.ariaLabel === label || e.labels?.[0]?.innerText.replace("(optional)", "").trim() === label) ?? null`, label))
 	v.check(err, "looking for the field "+label)
 	return element

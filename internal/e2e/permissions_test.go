@@ -28,6 +28,9 @@ var whoMay = map[string]struct {
 }{
 	"GET /me":                                          {everyone, nil},
 	"GET /notifications":                               {everyPerson, nil},
+	"GET /notifications/unread":                        {everyPerson, nil},
+	"PATCH /notifications/{id}":                        {everyPerson, st.Object{"read": true}},
+	"POST /notifications/read":                         {everyPerson, nil},
 	"POST /notifications/{id}/read":                    {everyPerson, nil},
 	"GET /users":                                       {"auditor", nil},
 	"POST /users":                                      {"", st.Object{"email": "new@example.com", "name": "New"}},

@@ -54,4 +54,6 @@ type Link struct {
 	URL     string
 	Icon    string
 	Current bool
+	// Count, unless zero, is how many things wait there.
+	Count int64
 }

@@ -64,6 +64,15 @@ func initial(name string) string {
 	return ""
 }
 
+// initials takes the first and last words of a name.
+func initials(name string) string {
+	words := strings.Fields(name)
+	if len(words) < 2 {
+		return initial(name)
+	}
+	return initial(words[0]) + initial(words[len(words)-1])
+}
+
 func group(digits string) string {
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]

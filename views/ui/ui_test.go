@@ -3,6 +3,7 @@ package ui
 import (
 	"bytes"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/a-h/templ"
@@ -55,4 +56,14 @@ func TestRefusedFormKeepsAllButPasswords(t *testing.T) {
 	require.NotContains(t, html(t, Input(form, Field{Name: "password", Type: "password"})), "typed")
 	require.Empty(t, html(t, Problem(form, "name")))
 	require.Contains(t, html(t, Problem(form, "email")), "That name is taken.")
+}
+
+func TestAColumnOfAmountsIsPaddedToItsFinest(t *testing.T) {
+	amounts := []money.Amount{money.Unit, money.Cent / 2, money.Cent / 4}
+	column := DecimalsOf(amounts, func(a money.Amount) money.Amount { return a })
+	for i, pad := range []string{"00", "0", ""} {
+		var html strings.Builder
+		require.NoError(t, column.Amount(amounts[i]).Render(t.Context(), &html))
+		require.Contains(t, html.String(), `data-pad="`+pad+`"`)
+	}
 }

@@ -31,6 +31,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a := &API{app: application, settings: settings, echo: e, huma: humaecho.NewV4(e, humaConfig())}
 	a.huma.UseMiddleware(a.authenticateHuma)
 	a.mountPeople()
+	a.mountInbox()
 	a.mountTeams()
 	a.mountMembers()
 	a.mountAgents()

@@ -7,7 +7,6 @@ import (
 
 	"skillyard/internal/authz"
 	"skillyard/internal/identity"
-	"skillyard/internal/notify"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
 )
@@ -48,16 +47,6 @@ type PasswordLink struct {
 	URL string `json:"url"`
 }
 
-// Notification is a message in a person's inbox.
-type Notification struct {
-	ID        string    `json:"id"`
-	Kind      string    `json:"kind"`
-	Title     string    `json:"title"`
-	Link      string    `json:"link"`
-	Read      bool      `json:"read"`
-	CreatedAt time.Time `json:"created_at"`
-}
-
 // PersonPath is the {email} of a path.
 type PersonPath struct {
 	Email string `path:"email"`
@@ -73,8 +62,7 @@ func (a *API) mountPeople() {
 	route(a, op{"create-token", http.MethodPost, "/users/{email}/tokens", http.StatusCreated, tag, "Make a token"}, a.createToken)
 	route(a, op{"list-tokens", http.MethodGet, "/users/{email}/tokens", 0, tag, "List a person's tokens"}, a.listTokens)
 	action(a, op{"revoke-token", http.MethodDelete, "/users/{email}/tokens/{id}", 0, tag, "Revoke a token"}, a.revokeToken)
-	route(a, op{"list-notifications", http.MethodGet, "/notifications", 0, tag, "Read your inbox"}, a.listNotifications)
-	action(a, op{"read-notifications", http.MethodPost, "/notifications/{id}/read", 0, tag, "Mark your inbox read up to one message"}, a.readNotifications)
+
 }
 
 func getMe(_ context.Context, actor authz.Actor, _ *struct{}) (Me, error) {
@@ -161,20 +149,4 @@ func (a *API) revokeToken(ctx context.Context, actor authz.Actor, in *struct {
 
 func tokenOf(c identity.Credential) Token {
 	return Token{ID: id(c.ID), Name: c.Name, CreatedAt: c.CreatedAt}
-}
-
-type listNotificationsInput struct {
-	Paged
-	Unread bool `query:"unread"`
-}
-
-func (a *API) listNotifications(ctx context.Context, actor authz.Actor, in *listNotificationsInput) (List[Notification], error) {
-	page, err := a.app.Accounts.Inbox(ctx, actor, in.Unread, in.page())
-	return listOf(page, func(n notify.Notification) Notification {
-		return Notification{ID: id(n.ID), Kind: n.Kind, Title: n.Title, Link: n.Link, Read: n.ReadAt != nil, CreatedAt: n.CreatedAt}
-	}), err
-}
-
-func (a *API) readNotifications(ctx context.Context, actor authz.Actor, in *IDPath) error {
-	return a.app.Accounts.MarkRead(ctx, actor, in.number())
 }
