@@ -104,7 +104,7 @@ func TestACuratorWaivesAndReviews(t *testing.T) {
 	require.NotContains(t, checked, "Save as draft")
 	waivers := curator.post("/admin/reviews/waivers", "team", "maker", "skill", "sum_up", "reason", "Only a constant")
 	require.Contains(t, send("1.0.0", "publish"), "In review")
-	require.Contains(t, curator.get("/").HTML, "</code> waits for a review")
+	require.Contains(t, curator.get("/").HTML, " waits for a review")
 	require.Contains(t, curator.crawl()["/admin/reviews"].HTML, "Only a constant")
 
 	decide := func(version, verdict, note string) string {

@@ -3,7 +3,6 @@ package ui
 import (
 	"bytes"
 	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/a-h/templ"
@@ -62,8 +61,6 @@ func TestAColumnOfAmountsIsPaddedToItsFinest(t *testing.T) {
 	amounts := []money.Amount{money.Unit, money.Cent / 2, money.Cent / 4}
 	column := DecimalsOf(amounts, func(a money.Amount) money.Amount { return a })
 	for i, pad := range []string{"00", "0", ""} {
-		var html strings.Builder
-		require.NoError(t, column.Amount(amounts[i]).Render(t.Context(), &html))
-		require.Contains(t, html.String(), `data-pad="`+pad+`"`)
+		require.Contains(t, html(t, column.Amount(amounts[i])), `data-pad="`+pad+`"`)
 	}
 }
