@@ -40,7 +40,7 @@ func TestBrowserGoesFromSetUpToTheExport(t *testing.T) {
 
 	buyer := foundTeam(admin, browser, "客户支持", "support")
 	buyer.follow("Skills")
-	buyer.fill("Search skills", "translate invoices")
+	buyer.fill("Describe what you need", "translate invoices")
 	buyer.sees("No skill matches")
 	buyer.open("/skills")
 	buyer.check(buyer.page.Keyboard.Type(input.Slash), "pressing /")

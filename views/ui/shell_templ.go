@@ -288,7 +288,7 @@ func skillSearch() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = searchBox("q", "Search skills", address.Query().Get("q"), templ.Attributes{"id": "find", "form": FiltersID}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = searchBox("q", "Describe what you need", address.Query().Get("q"), templ.Attributes{"id": "find", "form": FiltersID}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
