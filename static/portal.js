@@ -96,6 +96,17 @@ if (find?.value && !location.hash && new URLSearchParams(location.search).size =
   find.setSelectionRange(find.value.length, find.value.length);
 }
 
+// An element marked data-refresh is drawn again from that address while the page is in view.
+setInterval(async () => {
+  if (document.hidden) return;
+  for (const stale of all("[data-refresh]")) {
+    const reply = await fetch(stale.dataset.refresh).catch(() => null);
+    if (!reply?.ok || stale.contains(document.activeElement)) continue;
+    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(stale.id);
+    if (fresh) stale.replaceChildren(...fresh.childNodes);
+  }
+}, 10_000);
+
 // Ask only about a form that is complete.
 on("click", "form [popovertarget]:not([popovertargetaction])", (button, event) => {
   if (!button.form.reportValidity()) event.preventDefault();

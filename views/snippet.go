@@ -2,52 +2,28 @@ package views
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 
-	"github.com/a-h/templ"
-
-	"skillyard/views/ui"
+	"skillyard/internal/snippet"
 )
 
-// Snippet is a call to a skill, ready to paste into a shell.
-type Snippet struct {
-	// Origin is the installation's address, such as "https://skills.example.com".
-	Origin string
-	Skill  string
-	Input  json.RawMessage
-	// Version and EndUser are sent only if set.
-	Version, EndUser string
-	// Key is empty except just after one was made; the command then reads $SKILLYARD_KEY.
-	Key string
-}
+// wayToCall is one tab of snippets.
+type wayToCall struct{ name, caption, code, note string }
 
-// Curl writes the command.
-func (s Snippet) Curl() (string, error) {
-	var body strings.Builder
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(struct {
-		Input   json.RawMessage `json:"input"`
-		Version string          `json:"version,omitempty"`
-		EndUser string          `json:"user_id,omitempty"`
-	}{s.Input, s.Version, s.EndUser})
-	return fmt.Sprintf("curl %s \\\n  -H \"Authorization: Bearer %s\" \\\n  -H 'Content-Type: application/json' \\\n  -d %s",
-		shellQuote(s.Origin+"/api/v1/skills/"+s.Skill+"/invoke"), cmp.Or(s.Key, "$SKILLYARD_KEY"),
-		shellQuote(strings.TrimSpace(body.String()))), err
-}
-
-func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
-
-// curlBlock shows the command with a button that copies it.
-func curlBlock(caption string, s Snippet) templ.Component {
-	command, err := s.Curl()
-	if err != nil {
-		return templ.Raw("", err)
+func waysToCall(c snippet.Call) []wayToCall {
+	var setKey, putKey string
+	if c.Key == "" {
+		setKey, putKey = "Set SKILLYARD_KEY to the key of an agent whose team subscribes.", " Put an agent's key in place of AGENT_KEY."
 	}
-	return ui.Code(caption, command)
+	tool := "The skill appears as the tool " + strings.ReplaceAll(c.Skill.Name, ".", "_") + ", at the version that the subscription gives."
+	return []wayToCall{
+		{"curl", "In a shell", c.Curl(), setKey},
+		{"Python", "Python 3, with no packages", c.Python(), setKey},
+		{"LangChain", "Needs langchain-core", c.LangChain(), setKey},
+		{"CLI", "With the skillyard command", c.CLI(), setKey},
+		{"MCP", "In an MCP client's settings", c.MCP(), tool + putKey},
+	}
 }
 
 // indented lays JSON out for reading, with its keys and numbers as they were written.

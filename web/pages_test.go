@@ -3,7 +3,6 @@ package web_test
 import (
 	"html"
 	"net/http"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -98,18 +97,6 @@ func TestRefusedFormsKeepWhatWasTyped(t *testing.T) {
 			require.Equal(t, []string{c.wrong}, p.find(`class="field-error" id="field-(\w+)-note"`), c.path)
 		}
 	}
-}
-
-func TestSnippetWorksAsPasted(t *testing.T) {
-	s, agent := market(t, `examples: [{input: {text: "it's $HOME & <b>"}}]`)
-	s.Member("buyer", "member")
-	snippet := browserOf(t, s, "member@buyer.example").get("/skills/echo").find(`(?s)<code>(curl .*?)</code>`)[0]
-
-	shell := exec.CommandContext(t.Context(), "sh", "-c", snippet)
-	shell.Env = append(shell.Environ(), "SKILLYARD_KEY="+agent.Token, "no_proxy=127.0.0.1")
-	out, err := shell.Output()
-	require.NoError(t, err)
-	require.Equal(t, "it's $HOME & <b>", (&servertest.Reply{Body: string(out)}).At("data.text"))
 }
 
 func TestAFormSentTwiceMovesMoneyOnce(t *testing.T) {

@@ -1,15 +1,17 @@
 package web
 
 import (
-	"encoding/json"
+	"net/http"
 	"slices"
 
 	"skillyard/internal/authz"
 	"skillyard/internal/manifest"
 	"skillyard/internal/query"
 	"skillyard/internal/schema"
+	"skillyard/internal/snippet"
 	"skillyard/views"
 	"skillyard/views/ui"
+	"skillyard/web/api"
 )
 
 // openSkill reads the skill in the path, at the version in the query, for any of its tabs.
@@ -34,17 +36,23 @@ func showSkill(v *visit) error {
 	if err != nil {
 		return err
 	}
-	m, version := head.Shown.Manifest, v.QueryParam("version")
-	if head.Shown == head.Draft {
-		version = head.Draft.Version
+	related, err := v.app.Marketplace.Related(v.ctx, v.actor, head.Skill)
+	if err != nil {
+		return err
 	}
+	health, err := v.skillHealth(head)
+	if err != nil {
+		return err
+	}
+	m := head.Shown.Manifest
 	if !head.Public() || head.Shown == head.Draft || head.Shown.Retired(head.Now) {
 		teams = nil
 	}
 	_, own := v.actor.SeatIn(head.Team.ID)
 	return v.page(head.Name, views.Skill(views.SkillPage{
 		SkillHead: head, Input: schema.Parameters(m.InputSchema), Output: schema.Parameters(m.OutputSchema),
-		Snippet: v.snippet(m, version), Own: own, TeamInView: v.teamInView().Slug, Form: v.form,
+		Call: v.exampleCall(m, v.pinnedVersion(head)), Related: related, Health: health,
+		Own: own, TeamInView: v.teamInView().Slug, Form: v.form,
 		MayMakeAgent: func(teamID int64) bool { return v.may(authz.ManageAgents, authz.Team(teamID)) },
 		Candidates: slices.DeleteFunc(teams, func(team ui.Option) bool {
 			return team.Value == head.Team.Slug ||
@@ -53,17 +61,30 @@ func showSkill(v *visit) error {
 	}))
 }
 
-func (v *visit) snippet(m *manifest.Manifest, version string) views.Snippet {
-	snippet := views.Snippet{Origin: v.origin(), Skill: m.Name, Version: version, Input: sampleInput(m)}
+func (v *visit) exampleCall(m *manifest.Manifest, version string) snippet.Call {
+	call := snippet.Call{Origin: v.origin(), Skill: m, Version: version}
 	if m.Security.RequiresAuth {
-		snippet.EndUser = v.actor.Email
+		call.EndUser = v.actor.Email
 	}
-	return snippet
+	return call
 }
 
-func sampleInput(m *manifest.Manifest) json.RawMessage {
-	if len(m.Examples) > 0 {
-		return m.Examples[0].Input
+// pinnedVersion is the version that a call must name to get the one on the page.
+func (v *visit) pinnedVersion(head views.SkillHead) string {
+	if head.Shown == head.Draft || v.QueryParam("version") != "" {
+		return head.Shown.Version
 	}
-	return schema.Sample(m.InputSchema)
+	return ""
+}
+
+func showSkillDocument(v *visit) error {
+	head, err := v.openSkill()
+	if err != nil {
+		return err
+	}
+	document, err := api.SkillDocument(head.Skill, v.origin())
+	if err != nil {
+		return err
+	}
+	return v.JSONPretty(http.StatusOK, document, "  ")
 }

@@ -6,7 +6,7 @@ import (
 	"skillyard/views"
 )
 
-// subscribe leads on to making an agent, which is all that then stands before a first call.
+// subscribe leads on to making a key, which is all that then stands before a first call.
 func subscribe(v *visit) error {
 	name, team := v.Param("name"), v.FormValue("team")
 	sub, err := v.app.Marketplace.Subscribe(v.ctx, v.actor, team, marketplace.Request{Skill: name, Range: v.FormValue("range"), Reason: v.FormValue("reason")})
@@ -16,5 +16,5 @@ func subscribe(v *visit) error {
 	if sub.Status == subscription.Pending {
 		return v.finish(nil, views.SkillURL(name), "Your request is sent. The answer will come to your inbox.")
 	}
-	return v.finish(nil, views.AgentsURL(team, name), "Subscribed to "+name+". Every agent of this team can call it now.")
+	return v.finish(nil, views.ConnectURL(name, team, ""), "Subscribed to "+name+". Every agent of this team can call it now.")
 }

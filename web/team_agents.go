@@ -16,25 +16,7 @@ func drawAgents(v *visit, newAgent, key string) error {
 		Team: v.team, Agents: agents.Items, Pages: v.pages(agents.Next), NewAgent: newAgent, NewKey: key, Form: v.form, Origin: v.origin(),
 		MayManage: v.mayInTeam(authz.ManageAgents), MayReadCalls: v.mayInTeam(authz.ReadCalls),
 	}
-	if name := v.QueryParam("skill"); name != "" && page.MayManage {
-		if err := addFirstCall(v, &page, name); err != nil {
-			return err
-		}
-	}
 	return v.page("Agents · "+v.team.Name, views.Agents(page))
-}
-
-// addFirstCall prepares a call to the skill that the person came from.
-func addFirstCall(v *visit, page *views.AgentsPage, name string) error {
-	skill, err := v.app.Marketplace.Skill(v.ctx, v.actor, name, "")
-	if err != nil {
-		return err
-	}
-	page.FirstCall = v.snippet(skill.Shown.Manifest, "")
-	page.FirstCall.Key = page.NewKey
-	balance, err := v.app.Billing.Balance(v.ctx, v.actor, v.team.Slug)
-	page.NeedsBudget = skill.TeamID != v.team.ID && balance.Available < skill.Shown.Manifest.Price.Ceiling()
-	return err
 }
 
 func createAgent(v *visit) error {

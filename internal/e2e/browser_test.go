@@ -50,8 +50,8 @@ func TestBrowserGoesFromSetUpToTheExport(t *testing.T) {
 	buyer.follow("word_stats")
 	buyer.sees("€0.02", "The text to count.")
 	buyer.follow("Subscribe")
-	buyer.fill("Name", "Ticket reader")
-	buyer.follow("Create agent and key")
+	buyer.fill("Name of the key", "Ticket reader")
+	buyer.follow("Create key")
 	buyer.sees("Not enough budget", "/api/v1/skills/word_stats/invoke")
 	agent := s.As(buyer.text("#secret"))
 	text := servertest.Object{"text": "to be or not to be"}

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/gateway"},
 	domains,
 	{
-		"internal/manifest", "internal/bundle", "internal/schema", "internal/sandbox", "internal/egress", "internal/money",
+		"internal/snippet", "internal/manifest", "internal/bundle", "internal/schema", "internal/sandbox", "internal/egress", "internal/money",
 		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/lru", "internal/vault",
 		"static", "migrations", "policies", "examples", "deploy",
 	},

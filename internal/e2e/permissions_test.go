@@ -98,6 +98,7 @@ var whoMay = map[string]struct {
 	"GET /demand":                                      {managers + " curator outsider", nil},
 	"GET /skills":                                      {everyone, nil},
 	"GET /skills/{name}":                               {everyone, nil},
+	"GET /skills/{name}/openapi.json":                  {everyone, nil},
 	"POST /skills/{name}/invoke":                       {teamPeople + " agent", st.Object{}},
 	"GET /skills/{name}/subscribers":                   {teamReaders, nil},
 	"POST /skills/{name}/subscribers/{id}/{decision}":  {managers, nil},

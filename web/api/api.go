@@ -43,6 +43,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountHandover()
 	a.mountCuration()
 	a.mountSkills()
+	a.mountSkillDocument()
 	a.mountHealth()
 	a.mountSubscriptions()
 	a.mountReviews()

@@ -34,8 +34,11 @@ const (
 )
 
 func (a *API) mountInvoke() {
-	direct[InvokeRequest, Result](a, op{"invoke", http.MethodPost, "/skills/{name}/invoke", http.StatusOK, "Calls", "Call a skill"}, echo.MIMEApplicationJSON, a.invoke,
-		&huma.Param{Name: headerIdempotencyKey, In: "header", Schema: &huma.Schema{Type: huma.TypeString}, Description: "For 24 hours, the same key gets the first answer and no second charge."})
+	direct[InvokeRequest, Result](a, op{"invoke", http.MethodPost, "/skills/{name}/invoke", http.StatusOK, "Calls", "Call a skill"}, echo.MIMEApplicationJSON, a.invoke, idempotencyKeyHeader())
+}
+
+func idempotencyKeyHeader() *huma.Param {
+	return &huma.Param{Name: headerIdempotencyKey, In: "header", Schema: &huma.Schema{Type: huma.TypeString}, Description: "For 24 hours, the same key gets the first answer and no second charge."}
 }
 
 func (a *API) invoke(c echo.Context, actor authz.Actor) error {

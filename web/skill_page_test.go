@@ -1,0 +1,61 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"skillyard/internal/servertest"
+)
+
+func TestASkillsPageShowsOnlyTheNeighboursThatTheReaderMaySee(t *testing.T) {
+	s, maker, buyer := makerAndBuyer(t, "")
+	upstream := servertest.Upstream(t, servertest.Echo)
+	publish := func(name, more string) {
+		s.Publish("maker", servertest.HTTPSpec(name, upstream, more), "").Want(http.StatusCreated)
+	}
+	s.Do(http.MethodPut, "/settings/catalogue", object{"require_review": true}).Want(http.StatusOK)
+	publish("private_part", "dependencies: [echo]")
+	s.Do(http.MethodPut, "/settings/catalogue", object{"require_review": false}).Want(http.StatusOK)
+	publish("Open-User", `dependencies: [echo, private_part]`+"\n"+`output_schema: {type: object, description: "\\u0000"}`)
+	publish("standby", "fallback_skill: echo")
+	listed := func(p page, title string) []string {
+		section := p.find(`(?s)<h2>` + title + `</h2>(.*?)</section>`)
+		require.Len(t, section, 1, title)
+		return page{HTML: section[0]}.find(`href="/skills/([^"]+)"`)
+	}
+
+	require.Equal(t, []string{"Open-User", "private_part", "standby"}, listed(maker.get("/skills/echo"), "Used by"))
+	require.Equal(t, []string{"echo", "private_part"}, listed(maker.get("/skills/Open-User"), "Uses"))
+	require.Equal(t, []string{"Open-User", "standby"}, listed(buyer.get("/skills/echo"), "Used by"))
+	require.ElementsMatch(t, []string{"Open-User", "standby"}, listed(buyer.get("/skills/echo"), "Similar skills"))
+	require.Equal(t, []string{"echo"}, listed(buyer.get("/skills/Open-User"), "Uses"))
+	require.NotContains(t, buyer.get("/skills/Open-User").HTML, "private_part")
+	for _, tab := range []string{"/pulse", "/connect", "/openapi.json"} {
+		require.Equal(t, http.StatusNotFound, buyer.get("/skills/private_part"+tab).StatusCode, tab)
+	}
+	require.Contains(t, buyer.get("/skills/standby/pulse").HTML, "It has not run in the last 24 hours.")
+}
+
+func TestConnectSaysWhatStandsInTheWay(t *testing.T) {
+	s, _ := market(t, "")
+	s.Team("poor")
+	s.Member("poor", "owner")
+	s.Member("poor", "member")
+	s.Person("loner@example.com", "")
+	owner, member := browserOf(t, s, "owner@poor.example"), browserOf(t, s, "member@poor.example")
+
+	require.Contains(t, browserOf(t, s, "loner@example.com").get("/skills/echo/connect").HTML, "you are in none")
+	require.Contains(t, member.get("/skills/echo").HTML, `href="/teams/poor/members">your team`)
+	require.Contains(t, owner.post("/skills/echo/connect", "name", "Early").HTML, "does not subscribe")
+	require.Equal(t, http.StatusForbidden, owner.get("/skills/echo/connect?team=buyer").StatusCode)
+
+	require.Contains(t, owner.post("/skills/echo", "team", "poor").HTML, "A call needs $0.02, and poor has $0.00.")
+	require.Contains(t, member.get("/skills/echo/connect").HTML, "For a key, ask one of")
+	require.Equal(t, http.StatusForbidden, member.post("/skills/echo/connect", "name", "Mine").StatusCode)
+	require.Equal(t, []string{"name"}, owner.post("/skills/echo/connect", "name", " ").find(`class="field-error" id="field-(\w+)-note"`))
+	require.Empty(t, s.Get("/teams/poor/agents").Each("items", "name"))
+	s.Grant("poor", "1")
+	require.NotContains(t, owner.get("/skills/echo/connect").HTML, "Not enough budget")
+}
