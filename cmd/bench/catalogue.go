@@ -40,7 +40,7 @@ func catalogue(ctx context.Context, r *rig, o options) (err error) {
 	defer database.Close()
 
 	operator := admin{url: server.url, token: token}
-	visitor := shopper{url: server.url}
+	visitor := shopper{server: server}
 	if visitor.key, err = operator.openShop(ctx, "model", fmt.Sprintf(echoManifest+"endpoints: {http: %q}\n", "model", r.upstream.url), ""); err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func catalogue(ctx context.Context, r *rig, o options) (err error) {
 	}
 	stock := newStock()
 	fmt.Println("One request at a time, over all rounds together. Times are in milliseconds.")
-	fmt.Printf("%8s  %-22s %9s %8s %8s\n", "skills", "request", "requests", "p50", "p95")
+	fmt.Printf("%8s  %-22s %9s %8s %8s %11s\n", "skills", "request", "requests", "p50", "p95", "server CPU")
 	for _, size := range []int{10_000, 100_000} {
 		if err := stock.growTo(ctx, database, size); err != nil {
 			return err
@@ -63,8 +63,9 @@ func catalogue(ctx context.Context, r *rig, o options) (err error) {
 
 // shopper uses the API as an agent, and the portal as a member of its team.
 type shopper struct {
-	url, key string
-	cookies  []*http.Cookie
+	server  *process
+	key     string
+	cookies []*http.Cookie
 }
 
 func (s shopper) measure(ctx context.Context, stock *stock, length time.Duration) error {
@@ -88,6 +89,7 @@ func (s shopper) measure(ctx context.Context, stock *stock, length time.Duration
 		{"skill page", "message", func(int) string { return "/skills/" + stock.names[stock.random.IntN(len(stock.names))] }},
 	} {
 		var times []time.Duration
+		cpuBefore, _ := s.server.cpuSeconds()
 		for start := time.Now(); time.Since(start) < length; {
 			path, sent := request.path(len(times)), time.Now()
 			if err := s.get(ctx, path, request.want); err != nil {
@@ -95,14 +97,16 @@ func (s shopper) measure(ctx context.Context, stock *stock, length time.Duration
 			}
 			times = append(times, time.Since(sent))
 		}
+		cpu, _ := s.server.cpuSeconds()
 		slices.Sort(times)
-		fmt.Printf("%8d  %-22s %9d %8.1f %8.1f\n", len(stock.names), request.name, len(times), 1e3*times[len(times)/2].Seconds(), 1e3*times[len(times)*95/100].Seconds())
+		fmt.Printf("%8d  %-22s %9d %8.1f %8.1f %11.1f\n", len(stock.names), request.name, len(times),
+			1e3*times[len(times)/2].Seconds(), 1e3*times[len(times)*95/100].Seconds(), 1e3*(cpu-cpuBefore)/float64(len(times)))
 	}
 	return nil
 }
 
 func (s shopper) get(ctx context.Context, path, want string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url+path, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.server.url+path, nil)
 	if err != nil {
 		return err
 	}

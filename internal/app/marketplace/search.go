@@ -37,8 +37,6 @@ type Card struct {
 	// Health is one of HealthGrades. Usage counts the calls of the last 30 days.
 	Health string
 	Usage  int64
-
-	filed filing
 }
 
 func (c *Card) visible(unlisted authz.Scope) bool {

@@ -3,6 +3,8 @@ package marketplace
 import (
 	"cmp"
 	"slices"
+
+	"skillyard/internal/search"
 )
 
 // Facet is one value of a filter, and how many results have it. Label is the value for people to read.
@@ -39,8 +41,8 @@ func (l *labels) newCount(chosen [facetKinds]string) *facetCount {
 }
 
 // add reports whether a card passes every filter. One that fails a single filter still counts in that facet.
-func (c *facetCount) add(card *Card, grade string) bool {
-	both := [...][]label{card.filed.labels, c.labels.grades[slices.Index(HealthGrades, grade):][:1]}
+func (c *facetCount) add(labelled []label, grade string) bool {
+	both := [...][]label{labelled, c.labels.grades[slices.Index(HealthGrades, grade):][:1]}
 	failed := c.filtered
 	for _, some := range both {
 		for _, l := range some {
@@ -64,23 +66,33 @@ func (c *facetCount) report(found *Found) {
 	lists := [facetKinds]*[]Facet{
 		byCategory: &found.Categories, byTag: &found.Tags, byTeam: &found.Teams, byKind: &found.Kinds, byPrice: &found.Prices, byHealth: &found.Healths,
 	}
+	commonestFirst := func(a, b Facet) int {
+		if a.Count != b.Count {
+			return b.Count - a.Count
+		}
+		return cmp.Compare(a.Value, b.Value)
+	}
+	tags := search.NewTop(maxTags, commonestFirst)
 	var chosenTag Facet
 	for number, count := range c.counts {
 		if count == 0 {
 			continue
 		}
-		facet, list := c.labels.facets[number], lists[c.labels.kinds[number]]
+		facet, kind := c.labels.facets[number], c.labels.kinds[number]
 		facet.Count = count
-		*list = append(*list, facet)
-		if number == int(c.wanted[byTag]) {
+		switch {
+		case kind != byTag:
+			*lists[kind] = append(*lists[kind], facet)
+		case number == int(c.wanted[byTag]):
 			chosenTag = facet
+		default:
+			tags.Offer(facet)
 		}
 	}
-	for _, list := range lists[:byPrice] {
-		slices.SortFunc(*list, func(a, b Facet) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Value, b.Value)) })
-	}
-	found.Tags = found.Tags[:min(len(found.Tags), maxTags)]
-	if chosenTag.Count > 0 && !slices.Contains(found.Tags, chosenTag) {
+	if found.Tags = tags.Sorted(); chosenTag.Count > 0 {
 		found.Tags = append(found.Tags, chosenTag)
+	}
+	for _, list := range lists[:byPrice] {
+		slices.SortFunc(*list, commonestFirst)
 	}
 }

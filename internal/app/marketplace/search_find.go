@@ -23,39 +23,37 @@ func (s *Service) find(ctx context.Context, q Search, page paging.Request, visib
 		return found, matched, err
 	}
 	pulses, vector := s.config.Pulses(ctx), s.vectorOf(ctx, q.Words)
-	var results []result
 	err = s.shelf.read(ctx, func(cards map[int64]*Card) {
 		count := s.shelf.labels.newCount(chosen)
 		top := search.NewTop(int(min(offset, int64(len(cards))))+page.Size()+1, order)
-		offer := func(card *Card, score float64) {
+		rows := s.shelf.rows
+		seen := func(id int64) bool { return rows[id].open || rows[id].card != nil && visible(rows[id].card) }
+		offer := func(id int64, score float64) {
 			matched = true
-			if pulse := pulses.Of(card.ID); count.add(card, string(pulse.Grade)) {
+			if pulse := pulses.Of(id); count.add(rows[id].labels, string(pulse.Grade)) {
 				found.Total++
-				top.Offer(result{card, score, pulse.Usage})
+				top.Offer(result{&rows[id], score, pulse.Usage})
 			}
 		}
 		if q.Words == "" {
-			for _, card := range cards {
-				if visible(card) {
-					offer(card, 0)
+			for id := range int64(len(rows)) {
+				if seen(id) {
+					offer(id, 0)
 				}
 			}
 		} else {
-			for _, hit := range s.hits(q.Words, vector, func(id int64) bool { return visible(cards[id]) }) {
-				offer(cards[hit.ID], hit.Score)
+			for _, hit := range s.hits(q.Words, vector, seen) {
+				offer(hit.ID, hit.Score)
 			}
 		}
-		results = top.Sorted()
 		count.report(&found)
+		// The cursor was read above.
+		shown, _ := paging.Slice(page, top.Sorted())
+		found.Next, found.Items = shown.Next, mapped(shown.Items, func(r result) Card {
+			card := *r.card
+			card.Health, card.Usage = string(pulses.Of(card.ID).Grade), r.usage
+			return card
+		})
 	})
-	if err != nil {
-		return found, matched, err
-	}
-	shown, err := paging.Slice(page, results)
-	found.Next, found.Items = shown.Next, make([]Card, len(shown.Items))
-	for i, r := range shown.Items {
-		found.Items[i] = *r.card
-		found.Items[i].Health, found.Items[i].Usage = string(pulses.Of(r.card.ID).Grade), r.usage
-	}
 	return found, matched, err
 }

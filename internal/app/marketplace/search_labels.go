@@ -90,12 +90,6 @@ type label struct {
 	kind   facetKind
 }
 
-// filing is what the shelf works out once about a card.
-type filing struct {
-	name   string
-	labels []label
-}
-
 // newLabels numbers prices and grades first, which is the order that they are shown in.
 func newLabels() labels {
 	l := labels{numbers: map[labelKey]label{}}
@@ -119,15 +113,14 @@ func (l *labels) of(kind facetKind, value, shown string) label {
 	return found
 }
 
-// file makes a card ready for the shelf.
-func (l *labels) file(card *Card) *Card {
-	card.filed = filing{name: strings.ToLower(card.Name)}
+// on returns a card's labels, other than its health.
+func (l *labels) on(card *Card) (all []label) {
 	add := func(kind facetKind, value, shown string) {
 		if value == "" {
 			return
 		}
-		if found := l.of(kind, value, shown); !slices.Contains(card.filed.labels, found) {
-			card.filed.labels = append(card.filed.labels, found)
+		if found := l.of(kind, value, shown); !slices.Contains(all, found) {
+			all = append(all, found)
 		}
 	}
 	add(byCategory, card.Category, card.Category)
@@ -141,5 +134,5 @@ func (l *labels) file(card *Card) *Card {
 			add(byPrice, band.value, band.label)
 		}
 	}
-	return card
+	return all
 }

@@ -72,6 +72,8 @@ func (s *Service) Learn(ctx context.Context) error {
 func (s *Service) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), lastFlushPatience)
 	defer cancel()
+	s.learning.Lock()
+	defer s.learning.Unlock()
 	if s.notes.written() {
 		return
 	}

@@ -36,17 +36,17 @@ func (r Rating) standing() float64 {
 
 // result is a card that answers one search.
 type result struct {
-	card  *Card
+	*row
 	score float64
 	usage int64
 }
 
 var orders = map[string]func(a, b result) int{
 	"relevance": func(_, _ result) int { return 0 },
-	"rating":    func(a, b result) int { return cmp.Compare(b.card.Rating.standing(), a.card.Rating.standing()) },
-	"updated":   func(a, b result) int { return b.card.UpdatedAt.Compare(a.card.UpdatedAt) },
+	"rating":    func(a, b result) int { return cmp.Compare(b.standing, a.standing) },
+	"updated":   func(a, b result) int { return cmp.Compare(b.updated, a.updated) },
 	"usage":     func(a, b result) int { return cmp.Compare(b.usage, a.usage) },
-	"price":     func(a, b result) int { return cmp.Compare(a.card.Price.Each, b.card.Price.Each) },
+	"price":     func(a, b result) int { return cmp.Compare(a.price, b.price) },
 }
 
 // orderBy breaks ties by the match and then by name, so that pages never overlap.
@@ -56,9 +56,9 @@ func orderBy(sort string) (func(a, b result) int, error) {
 		return nil, fault.Field("sort", "The sort order is one of %s.", strings.Join(slices.Sorted(maps.Keys(orders)), ", "))
 	}
 	return func(a, b result) int {
-		if order := cmp.Or(first(a, b), cmp.Compare(b.score, a.score)); order != 0 {
+		if order := cmp.Or(first(a, b), cmp.Compare(b.score, a.score), cmp.Compare(a.nameStart, b.nameStart)); order != 0 {
 			return order
 		}
-		return strings.Compare(a.card.filed.name, b.card.filed.name)
+		return strings.Compare(a.name, b.name)
 	}, nil
 }

@@ -19,6 +19,7 @@ type shelf struct {
 
 	mu         sync.RWMutex
 	cards      map[int64]*Card
+	rows       []row // by skill id
 	labels     labels
 	revision   int64
 	generation uint64
@@ -61,11 +62,11 @@ func (s *shelf) catchUp(ctx context.Context) error {
 		for _, skill := range changed {
 			s.revision = skill.Revision
 			if skill.Status == "" {
-				delete(s.cards, skill.ID)
+				s.remove(skill.ID)
 				s.index.Remove(skill.ID)
 				continue
 			}
-			s.cards[skill.ID] = s.labels.file(cardOf(skill))
+			s.put(cardOf(skill))
 			document := search.DocumentOf(skill.ID, skill.Manifest)
 			s.index.Put(document)
 			if document.Sensitive {
