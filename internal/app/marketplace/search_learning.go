@@ -31,7 +31,8 @@ func (s *Service) NoteSearch(ctx context.Context, actor authz.Actor, words strin
 
 func (s *Service) noteShown(actor authz.Actor, words string, skillIDs []int64) {
 	if actor.AgentID != 0 && words != "" {
-		s.notes.searched(actor.AgentID, words, skillIDs, s.Clock.Now())
+		// A shared call's time has only the database's precision, and must not seem the earlier.
+		s.notes.searched(actor.AgentID, words, skillIDs, s.Clock.Now().Truncate(time.Microsecond))
 	}
 }
 
