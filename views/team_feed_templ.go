@@ -121,7 +121,7 @@ func Feed(p FeedPage) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Head("Feed", "Install the SKILL.md packages that "+p.Team.Name+" owns or subscribes to in a coding agent, with the skills command.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Head("Feed", "The SKILL.md packages that "+p.Team.Name+" owns or subscribes to, ready to install in a coding agent.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

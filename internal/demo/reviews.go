@@ -17,8 +17,8 @@ type opinion struct {
 var opinions = []opinion{
 	{by: ownerOf(payments), skill: "retrieve_knowledge", stars: 5, text: "Our billing assistant quotes the passages as they come, with their source."},
 	{
-		by: ownerOf(growth), skill: "retrieve_knowledge", stars: 4, text: "Quick and to the point. Ten passages were too few for long briefs.",
-		answer: "Version 1.1.0 returns up to twenty.",
+		by: ownerOf(growth), skill: "retrieve_knowledge", stars: 4, text: "Quick and to the point. Long briefs could use more than twenty passages.",
+		answer: "We are working on a version that returns fifty.",
 	},
 	{by: ownerOf(operations), skill: "retrieve_knowledge", stars: 5, text: "It worked on the first call."},
 	{by: ownerOf(payments), skill: "triage_ticket", stars: 4, text: "Sorts refund requests well."},
