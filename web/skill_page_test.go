@@ -20,6 +20,7 @@ func TestASkillsPageShowsOnlyTheNeighboursThatTheReaderMaySee(t *testing.T) {
 	s.Do(http.MethodPut, "/settings/catalogue", object{"require_review": false}).Want(http.StatusOK)
 	publish("Open-User", `dependencies: [echo, private_part]`+"\n"+`output_schema: {type: object, description: "\\u0000"}`)
 	publish("standby", "fallback_skill: echo")
+	s.Publish("maker", "name: weather\nversion: 1.0.0\ndescription: Forecasts rain.\nendpoints: {http: '"+upstream+"'}", "").Want(http.StatusCreated)
 	listed := func(p page, title string) []string {
 		section := p.find(`(?s)<h2>` + title + `</h2>(.*?)</section>`)
 		require.Len(t, section, 1, title)

@@ -8,12 +8,16 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/manifest"
 	"skillyard/internal/query"
+	"skillyard/internal/search"
 	"skillyard/internal/text"
 )
 
 const (
-	usersShown   = 10
-	similarShown = 4
+	usersShown     = 10
+	similarShown   = 4
+	similarWeighed = 20
+	// similarShare is how well a skill filed elsewhere must match, beside the skill itself.
+	similarShare = 0.2
 	// similarLetters bounds the search for similar skills: a description says most in its first words.
 	similarLetters = 200
 )
@@ -68,14 +72,32 @@ func (s *Service) Related(ctx context.Context, actor authz.Actor, skill Skill) (
 		}
 		slices.SortFunc(users, func(a, b *Card) int { return strings.Compare(a.Name, b.Name) })
 		related.UsedBy, related.MoreUsers = neighbours(users[:min(len(users), usersShown)]), max(len(users)-usersShown, 0)
+		related.Similar = neighbours(s.alike(skill, cards, visible))
 	})
-	if err != nil {
-		return related, err
-	}
-	words := text.Clip(strings.Join(slices.Concat([]string{m.Name, m.Title}, m.Tags, []string{m.Description}), " "), similarLetters)
-	similar, err := s.best(ctx, words, similarShown, func(card *Card) bool { return visible(card) && !card.Disabled })
-	related.Similar = neighbours(similar)
 	return related, err
+}
+
+// alike searches with a skill's own words. One stray word in common does not make two skills alike.
+func (s *Service) alike(skill Skill, cards map[int64]*Card, visible func(*Card) bool) (alike []*Card) {
+	m := skill.Shown.Manifest
+	words := text.Clip(strings.Join(slices.Concat([]string{m.Name, m.Title}, m.Tags, []string{m.Description}), " "), similarLetters)
+	var own float64
+	top := search.NewTop(similarWeighed, search.BestFirst)
+	for _, hit := range s.shelf.index.Match(words, func(id int64) bool { return id == skill.ID || visible(cards[id]) && !cards[id].Disabled }) {
+		if hit.ID == skill.ID {
+			own = hit.Score
+		} else {
+			top.Offer(hit)
+		}
+	}
+	for _, hit := range top.Sorted() {
+		card := cards[hit.ID]
+		filedTogether := m.Category != "" && card.Category == m.Category || slices.ContainsFunc(card.Tags, func(tag string) bool { return slices.Contains(m.Tags, tag) })
+		if len(alike) < similarShown && (filedTogether || hit.Score >= similarShare*own) {
+			alike = append(alike, card)
+		}
+	}
+	return alike
 }
 
 func neighbours(cards []*Card) (all []Neighbour) {
