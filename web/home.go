@@ -9,7 +9,7 @@ import (
 
 const (
 	homeSkills        = 6
-	homeNotifications = 5
+	homeNotifications = 3
 )
 
 func showHome(v *visit) (err error) {

@@ -27,6 +27,7 @@ var chapters = []func(*story){
 	curateSkills,
 	retireAndDraft,
 	keepSecrets,
+	offerASkill,
 	reviewSkills,
 }
 

@@ -20,11 +20,12 @@ import (
 	"skillyard/web"
 )
 
-// alikeLimit bounds the pages that one person opens of a route with the same query parameters.
-const alikeLimit = 16
+// Pages of one route with the same query parameters are alike. These bound how many of them are opened:
+// by the first person to get there, by each later one, and in all if there are parameters, since filters multiply.
+const firstLimit, laterLimit, filteredLimit = 16, 3, 2
 
 var (
-	linkPattern   = regexp.MustCompile(`<a [^>]*href="(/[^"#]*)|<form [^>]*action="(/[^"#]*)[^>]*>`)
+	linkPattern   = regexp.MustCompile(`<(?:a [^>]*href|form [^>]*action)="(/[^"#]*)`)
 	markupPattern = regexp.MustCompile(`<[a-z0-9]+(?: (?:class|type|role)="[^"]*")?`)
 )
 
@@ -34,8 +35,11 @@ type crawler struct {
 	origin string
 	router *echo.Echo
 	// only, if set, picks just the addresses that match.
-	only    *regexp.Regexp
+	only *regexp.Regexp
+	// reached has each of the portal's pages, by route.
 	reached map[string]bool
+	// opened counts the pages of each kind that earlier people opened.
+	opened map[string]int
 	// seen is the routes and the kinds of element in the pages picked so far.
 	seen map[string]bool
 }
@@ -43,7 +47,13 @@ type crawler struct {
 func newCrawler(t *testing.T, s *servertest.Server, only *regexp.Regexp) *crawler {
 	router, ok := web.New(s.Running.App, s.Setup.Server).(*echo.Echo)
 	require.True(t, ok)
-	return &crawler{t: t, origin: s.URL, router: router, only: only, reached: map[string]bool{}, seen: map[string]bool{}}
+	c := &crawler{t: t, origin: s.URL, router: router, only: only, reached: map[string]bool{}, opened: map[string]int{}, seen: map[string]bool{}}
+	for _, route := range router.Routes() {
+		if route.Name == web.PageRoute {
+			c.reached[route.Path] = false
+		}
+	}
+	return c
 }
 
 func (c *crawler) routeOf(address *url.URL) string {
@@ -54,29 +64,48 @@ func (c *crawler) routeOf(address *url.URL) string {
 
 // from opens what links lead to, and returns the pages that have a route or a kind of element that no earlier one had.
 func (c *crawler) from(cookies []*http.Cookie, queue ...string) (picked []string) {
-	opened, alike := map[string]bool{}, map[string]int{}
+	linkedFrom, alike := map[string]string{}, map[string]int{}
 	for ; len(queue) > 0; queue = queue[1:] {
-		address, err := url.Parse(queue[0])
+		here := queue[0]
+		address, err := url.Parse(here)
 		require.NoError(c.t, err)
-		route, parameters := c.routeOf(address), slices.Sorted(maps.Keys(address.Query()))
-		kind := route + "?" + strings.Join(parameters, "&")
-		// Filters multiply, and show little that is new.
-		if opened[queue[0]] || alike[kind] >= alikeLimit/(1+7*min(len(parameters), 2)) {
+		route := c.routeOf(address)
+		kind := route + "?" + strings.Join(slices.Sorted(maps.Keys(address.Query())), "&")
+		if _, ours := c.reached[route]; !ours || !c.hasRoom(kind, alike[kind]) {
 			continue
 		}
-		opened[queue[0]], c.reached[route] = true, true
+		c.reached[route] = true
 		alike[kind]++
-		page := c.get(cookies, queue[0])
-		if page != "" && c.wants(queue[0]) && c.isNew(route, page) {
-			picked = append(picked, queue[0])
+		page, isPage := c.get(cookies, here, linkedFrom[here])
+		if !isPage {
+			// One download of a kind is enough for each person.
+			alike[kind] = firstLimit
+			continue
+		}
+		if c.wants(here) && c.isNew(route, page) {
+			picked = append(picked, here)
 		}
 		for _, link := range linkPattern.FindAllStringSubmatch(page, -1) {
-			if !strings.Contains(link[0], `method="post"`) {
-				queue = append(queue, html.UnescapeString(link[1]+link[2]))
+			if to := html.UnescapeString(link[1]); linkedFrom[to] == "" && to != "/" {
+				linkedFrom[to], queue = here, append(queue, to)
 			}
 		}
 	}
+	for kind, count := range alike {
+		c.opened[kind] += count
+	}
 	return picked
+}
+
+func (c *crawler) hasRoom(kind string, opened int) bool {
+	switch {
+	case !strings.HasSuffix(kind, "?"):
+		return c.opened[kind]+opened < filteredLimit
+	case c.opened[kind] > 0:
+		return opened < laterLimit
+	default:
+		return opened < firstLimit
+	}
 }
 
 func (c *crawler) wants(address string) bool { return c.only == nil || c.only.MatchString(address) }
@@ -89,8 +118,7 @@ func (c *crawler) isNew(route, page string) bool {
 	return len(c.seen) > before
 }
 
-// get is empty for a download.
-func (c *crawler) get(cookies []*http.Cookie, address string) string {
+func (c *crawler) get(cookies []*http.Cookie, address, linkedFrom string) (body string, isPage bool) {
 	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, c.origin+address, nil)
 	require.NoError(c.t, err)
 	for _, cookie := range cookies {
@@ -100,20 +128,17 @@ func (c *crawler) get(cookies []*http.Cookie, address string) string {
 	require.NoError(c.t, err)
 	defer func() { require.NoError(c.t, response.Body.Close()) }()
 	if response.StatusCode != http.StatusOK {
-		c.t.Errorf("%s is linked to, and answers %s", address, response.Status)
+		c.t.Errorf("%s links to %s, which answers %s", linkedFrom, address, response.Status)
 	}
-	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
-		return ""
-	}
-	body, err := io.ReadAll(response.Body)
+	content, err := io.ReadAll(response.Body)
 	require.NoError(c.t, err)
-	return string(body)
+	return string(content), strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
 }
 
 func (c *crawler) unreached() (routes []string) {
-	for _, route := range c.router.Routes() {
-		if route.Name == web.PageRoute && !c.reached[route.Path] {
-			routes = append(routes, route.Path)
+	for route, reached := range c.reached {
+		if !reached {
+			routes = append(routes, route)
 		}
 	}
 	return routes
