@@ -22,7 +22,7 @@ import (
 
 // Pages of one route with the same query parameters are alike. These bound how many of them are opened:
 // by the first person to get there, by each later one, and in all if there are parameters, since filters multiply.
-const firstLimit, laterLimit, filteredLimit = 16, 3, 2
+const firstLimit, laterLimit, filteredLimit = 16, 5, 2
 
 var (
 	linkPattern   = regexp.MustCompile(`<(?:a [^>]*href|form [^>]*action)="(/[^"#]*)`)

@@ -46,7 +46,15 @@ func (s *Service) Contents(ctx context.Context, actor authz.Actor, slug string) 
 	if err != nil {
 		return nil, err
 	}
-	return s.entries(ctx, team.ID)
+	entries, err := s.entries(ctx, team.ID)
+	if err != nil || s.Policy.Allows(actor, authz.ReadUnlisted, authz.Team(team.ID)) {
+		return entries, err
+	}
+	// Finance reads every team's pages, but not the skills that only the team may see.
+	return slices.DeleteFunc(entries, func(e Entry) bool {
+		_, err := s.FindSkill(s.DB.Read(ctx), actor, e.Skill)
+		return err != nil
+	}), nil
 }
 
 // Index lists what a feed's token can install.
