@@ -1,4 +1,4 @@
-package e2e_test
+package e2e
 
 import (
 	"fmt"
@@ -134,4 +134,17 @@ func TestDemandShowsOnceThreeTeamsHaveSearchedInVain(t *testing.T) {
 	require.Equal(t, []string{"3"}, demand.Each("items", "teams"))
 	s.Publish("team-0", st.HTTPSpec("geocoder", st.Upstream(t, st.Echo), ""), "").Want(http.StatusCreated)
 	require.Empty(t, s.Get("/demand").Each("items", "words"), "it is met")
+}
+
+func TestSearchLearnsOverMCP(t *testing.T) {
+	s, agent, _ := echoMarket(t)
+	agentID := s.Get("/teams/buyer/agents").Each("items", "id")[0]
+	require.Empty(t, postMCP(t, agent, callMessage("text_echo", `{"text": "hi"}`, `"skillyard/task": "parrots"`)).At("error"))
+	s.Do(http.MethodPatch, "/teams/buyer/agents/"+agentID, st.Object{"tool_mode": "search"}).Want(http.StatusOK)
+	require.Empty(t, postMCP(t, agent, callMessage("find_skills", `{"query": "echo canyons"}`, "")).At("error"))
+	require.Empty(t, postMCP(t, agent, callMessage("call_skill", `{"name": "text.echo", "arguments": {"text": "hi"}}`, "")).At("error"))
+	learnNow(t, s)
+	for _, words := range []string{"parrot", "canyon"} {
+		require.Equal(t, []string{"text.echo"}, namesFound(s.Client, words), words)
+	}
 }

@@ -26,9 +26,12 @@ func (s *Service) Find(ctx context.Context, actor authz.Actor, words string, lim
 	}
 	matches, err := s.marketplace.Rank(ctx, words, func(id int64) bool { return byID[id] != nil })
 	found := make([]Tool, min(len(matches), limit))
+	shown := make([]int64, len(found))
 	for i := range found {
-		found[i] = *byID[matches[i].ID]
+		found[i], shown[i] = *byID[matches[i].ID], matches[i].ID
 	}
+	// Every search for tools must be noted, or search learns nothing from the call that follows.
+	s.marketplace.NoteSearch(ctx, actor, words, shown)
 	return found, err
 }
 
