@@ -25,7 +25,7 @@ import (
 const firstLimit, laterLimit, filteredLimit = 16, 5, 2
 
 var (
-	linkPattern   = regexp.MustCompile(`<(?:a [^>]*href|form [^>]*action)="(/[^"#]*)`)
+	linkPattern   = regexp.MustCompile(`<(?:a [^>]*href|form [^>]*action|[^>]* data-refresh)="(/[^"#]*)`)
 	markupPattern = regexp.MustCompile(`<[a-z0-9]+(?: (?:class|type|role)="[^"]*")?`)
 )
 
@@ -78,7 +78,7 @@ func (c *crawler) from(cookies []*http.Cookie, queue ...string) (picked []string
 		alike[kind]++
 		page, isPage := c.get(cookies, here, linkedFrom[here])
 		if !isPage {
-			// One download of a kind is enough for each person.
+			// A download, or a part that is checked within its page. One of a kind is enough for each person.
 			alike[kind] = firstLimit
 			continue
 		}
@@ -132,7 +132,7 @@ func (c *crawler) get(cookies []*http.Cookie, address, linkedFrom string) (body 
 	}
 	content, err := io.ReadAll(response.Body)
 	require.NoError(c.t, err)
-	return string(content), strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
+	return string(content), strings.HasPrefix(string(content), "<!doctype html>")
 }
 
 func (c *crawler) unreached() (routes []string) {
