@@ -3,7 +3,13 @@ ALTER TABLE skills
     ADD COLUMN visibility          text NOT NULL DEFAULT 'all' CHECK (visibility IN ('all', 'teams', 'own')),
     -- The ids of the listed teams.
     ADD COLUMN visible_to          jsonb,
-    ADD COLUMN approve_subscribers boolean NOT NULL DEFAULT false;
+    ADD COLUMN approve_subscribers boolean NOT NULL DEFAULT false,
+    -- The current version's.
+    ADD COLUMN category            text NOT NULL DEFAULT '';
+-- PostgreSQL reads no field of a document that has an escaped NUL anywhere.
+UPDATE skills s SET category = coalesce(replace(v.manifest::text, '\u0000', '\u0020')::json->>'category', '')
+    FROM skill_versions v WHERE v.id = s.current_version_id;
+CREATE INDEX ON skills (category);
 
 -- A row is to a skill or to a category. Each skill that a category takes in has a row of its own.
 ALTER TABLE subscriptions

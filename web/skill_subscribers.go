@@ -18,6 +18,6 @@ func showSubscribers(v *visit) error {
 }
 
 func decideSubscriber(v *visit) error {
-	_, err := v.app.Marketplace.Decide(v.ctx, v.actor, v.Param("name"), v.id(), v.Param("decision"))
+	_, err := v.app.Marketplace.Decide(v.ctx, v.actor, v.Param("name"), v.id(), v.Param("decision"), v.FormValue("reason"))
 	return v.finish(err, views.SkillURL(v.Param("name"))+"/subscribers", "The subscription is "+v.Param("decision")+"d, and the team has been told.")
 }

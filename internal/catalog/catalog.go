@@ -22,6 +22,8 @@ type Skill struct {
 	CurationNote   string
 	Disabled       bool
 	DisabledReason string
+	// Category is the current version's.
+	Category string
 	Audience
 	// ApproveSubscribers makes each new subscription wait for its team, whatever its data.
 	ApproveSubscribers bool

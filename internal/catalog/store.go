@@ -100,9 +100,9 @@ func (l *Listing) save(tx db.Tx, now time.Time, changed ...*Version) error {
 			return err
 		}
 	}
-	l.CurrentVersionID, l.UpdatedAt = nil, now
+	l.CurrentVersionID, l.Category, l.UpdatedAt = nil, "", now
 	if current := l.Current(); current != nil {
-		l.CurrentVersionID = &current.ID
+		l.CurrentVersionID, l.Category = &current.ID, current.Manifest.Category
 	}
 	if err := tx.Raw("SELECT nextval('catalog_revision')").Scan(&l.Revision).Error; err != nil {
 		return err

@@ -34,18 +34,22 @@ func (c *Client) Search(ctx context.Context, s Search) (Reply[Skills], error) {
 
 // SubscriptionRequest asks for the use of a skill.
 type SubscriptionRequest struct {
-	Skill  string `json:"skill"`
-	Range  string `json:"range,omitempty"`
-	Reason string `json:"reason,omitempty"`
+	Skill        string `json:"skill,omitempty"`
+	Category     string `json:"category,omitempty"`
+	PriceCeiling string `json:"price_ceiling,omitempty"`
+	Range        string `json:"range,omitempty"`
+	Reason       string `json:"reason,omitempty"`
 }
 
 // Subscription lets a team call a skill.
 type Subscription struct {
-	Skill  string `json:"skill"`
-	Range  string `json:"range"`
-	Status string `json:"status"`
-	Price  string `json:"price"`
-	Unit   string `json:"unit"`
+	Skill    string `json:"skill"`
+	Category string `json:"category"`
+	Skills   int    `json:"skills"`
+	Range    string `json:"range"`
+	Status   string `json:"status"`
+	Price    string `json:"price"`
+	Unit     string `json:"unit"`
 }
 
 // Subscribe subscribes a team to a skill.

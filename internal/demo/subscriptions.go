@@ -46,7 +46,7 @@ func (s *story) approve(day int, slug, skill string) {
 		}
 		request, err := subscription.FindOpen(tx, team.ID, listing.ID)
 		if err == nil {
-			_, err = s.app.Marketplace.Decide(ctx, actor, skill, request.ID, "approve")
+			_, err = s.app.Marketplace.Decide(ctx, actor, skill, request.ID, "approve", "")
 		}
 		return err
 	})

@@ -44,5 +44,24 @@ func (p Price) Charge(ran time.Duration, reported *int64) (units int64, cost Amo
 
 // Exceeds reports whether some call could cost more at p than at other.
 func (p Price) Exceeds(other Price) bool {
-	return p.Each > 0 && (p.Noun() != other.Noun() || p.Each > other.Each || p.Ceiling() > other.Ceiling())
+	switch {
+	case p.Noun() == other.Noun():
+		return p.Each > other.Each || p.Ceiling() > other.Ceiling()
+	case other.Unit == PerCall || other.Unit == PerSecond:
+		// These charge at least one unit, where a skill may report none.
+		return p.Ceiling() > other.Each
+	}
+	return p.Each > 0
+}
+
+// Phrase is the price in words: "free", "0.02 per call", "0.10 per image, at most 0.40 a call".
+func (p Price) Phrase() string {
+	if p.Each == 0 {
+		return "free"
+	}
+	phrase := p.Each.String() + " per " + p.Noun()
+	if p.Ceiling() > p.Each {
+		phrase += ", at most " + p.Ceiling().String() + " a call"
+	}
+	return phrase
 }

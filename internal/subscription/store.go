@@ -3,8 +3,6 @@ package subscription
 import (
 	"time"
 
-	"gorm.io/gorm/clause"
-
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/text"
@@ -14,16 +12,21 @@ const maxReason = 1000
 
 var open = []Status{Active, Pending}
 
-// Create stores a new subscription. A team has at most one open subscription to a skill.
-func Create(tx db.Tx, s *Subscription) (err error) {
+// Create stores a new subscription. A team has at most one open to a skill, and one to a category.
+func Create(tx db.Tx, s *Subscription, now time.Time) (err error) {
 	if s.Reason, err = text.Optional("reason", s.Reason, maxReason); err != nil {
 		return err
 	}
-	s.UpdatedAt = s.CreatedAt
+	s.CreatedAt, s.UpdatedAt = now, now
 	if err = tx.Create(s).Error; db.IsDuplicate(err) {
-		return fault.New(fault.Conflict, "This team already has a subscription to that skill. Cancel it first to change its range.")
+		return fault.New(fault.Conflict, "This team already has that subscription. Change its range or ceiling among the team's subscriptions.")
 	}
 	return err
+}
+
+// Save stores all that can change. Writers take turns by the catalogue's lock.
+func (s *Subscription) Save(tx db.Tx) error {
+	return tx.Select("*").Omit("id", "team_id", "skill_id", "category", "parent_id", "created_at").Updates(s).Error
 }
 
 // FindOpen returns a team's open subscription to a skill, or NOT_FOUND.
@@ -32,10 +35,9 @@ func FindOpen(tx db.Tx, teamID, skillID int64) (s Subscription, err error) {
 	return s, db.OrNotFound(err, "This team has no subscription to that skill.")
 }
 
-// LockOpen reads an open subscription that is about to change.
-func LockOpen(tx db.Tx, id int64) (s Subscription, err error) {
-	err = tx.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}).Take(&s, "id = ? AND status IN ?", id, open).Error
-	if db.IsMissing(err) {
+// OpenByID reads an open subscription.
+func OpenByID(tx db.Tx, id int64) (s Subscription, err error) {
+	if err = tx.Take(&s, "id = ? AND status IN ?", id, open).Error; db.IsMissing(err) {
 		return s, NotFound(id)
 	}
 	return s, err
@@ -52,11 +54,35 @@ func OpenTo(tx db.Tx, skillID int64) (all []Subscription, err error) {
 	return all, err
 }
 
-// Move changes an open subscription's status.
-func (s *Subscription) Move(tx db.Tx, to Status, now time.Time) error {
-	if to == Active && s.Approved || to == Declined && s.Status != Pending {
+// ToCategory lists the active subscriptions to a category.
+func ToCategory(tx db.Tx, category string) (all []Subscription, err error) {
+	err = tx.Order("id").Find(&all, "skill_id IS NULL AND status = ? AND category = ?", Active, CategoryKey(category)).Error
+	return all, err
+}
+
+// TakenInBy lists the open subscriptions that one to a category has made.
+func TakenInBy(tx db.Tx, parentID int64) (all []Subscription, err error) {
+	err = tx.Order("id").Find(&all, "parent_id = ? AND status IN ?", parentID, open).Error
+	return all, err
+}
+
+// Move changes an open subscription's status. The note says why, for the subscriber.
+func (s *Subscription) Move(tx db.Tx, to Status, note string, now time.Time) (err error) {
+	if s.Note, err = text.Optional("reason", note, maxReason); err != nil {
+		return err
+	}
+	s.Status, s.UpdatedAt = to, now
+	return s.Save(tx)
+}
+
+// Decide is Move for the answer of the skill's team: Active, Declined or Revoked.
+func (s *Subscription) Decide(tx db.Tx, to Status, note string, now time.Time) error {
+	if to == Active && s.Approved {
 		return fault.New(fault.Conflict, "That request has already been approved.")
 	}
-	s.Status, s.Approved, s.UpdatedAt = to, to == Active, now
-	return tx.Select("status", "approved", "updated_at").Updates(s).Error
+	if to == Declined && s.Status != Pending {
+		return fault.New(fault.Conflict, "That subscription is already active. Revoke it instead.")
+	}
+	s.Approved = to == Active
+	return s.Move(tx, to, note, now)
 }

@@ -2,6 +2,7 @@
 package subscription
 
 import (
+	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
@@ -21,26 +22,33 @@ const (
 	Declined  Status = "declined"
 	Cancelled Status = "cancelled"
 	Revoked   Status = "revoked"
+	// Ended is by neither team's decision on it, as when the skill is no longer visible.
+	Ended Status = "ended"
 )
 
-// Subscription lets a team call one skill.
+// Subscription lets a team call one skill, or takes in the skills of a category.
 type Subscription struct {
-	ID      int64
-	TeamID  int64
-	SkillID int64
+	ID     int64
+	TeamID int64
+	// SkillID is 0 for a subscription to a Category, which has no price either.
+	SkillID  int64 `gorm:"default:null"`
+	Category string
 	// ParentID is the subscription to a category that took this skill in, if one did.
 	ParentID     *int64
 	VersionRange string
 	Status       Status
-	Reason       string
+	// Reason is the subscriber's, and Note says why the status last changed.
+	Reason, Note string
 	// Approved is true once the skill's team has approved it, which sensitive versions need.
 	Approved bool
 	// Price is the most that the team pays. NextPrice takes its place at NextPriceFrom, if that is set.
 	Price         money.Price `gorm:"embedded;embeddedPrefix:price_"`
 	NextPrice     money.Price `gorm:"embedded;embeddedPrefix:next_price_"`
 	NextPriceFrom *time.Time
-	CreatedAt     time.Time
-	UpdatedAt     time.Time `gorm:"autoUpdateTime:false"`
+	// Ceiling is the most that one call may ever cost, or nil.
+	Ceiling   *money.Amount
+	CreatedAt time.Time
+	UpdatedAt time.Time `gorm:"autoUpdateTime:false"`
 }
 
 // RootID is the subscription that the team chose: this one, or the category's that took its skill in.
@@ -50,6 +58,12 @@ func (s Subscription) RootID() int64 {
 	}
 	return s.ID
 }
+
+// CategoryKey is a category as subscriptions store it.
+func CategoryKey(category string) string { return strings.ToLower(strings.TrimSpace(category)) }
+
+// CategoryName names the category in a sentence.
+func (s Subscription) CategoryName() string { return "the category " + s.Category }
 
 // Open reports whether the subscription is active or may become so.
 func (s Subscription) Open() bool { return s.Status == Active || s.Status == Pending }

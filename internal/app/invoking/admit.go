@@ -119,17 +119,13 @@ func (s *Service) termsOf(ctx context.Context, teamID int64, listing *catalog.Li
 		sub, err := subscription.FindOpen(s.DB.Read(ctx), teamID, listing.ID)
 		switch {
 		case fault.Is(err, fault.NotFound):
-			return nil, notSubscribed(listing)
+			return nil, whyNotSubscribed(s.DB.Read(ctx), teamID, listing)
 		case err != nil:
 			return nil, err
 		case sub.Status == subscription.Pending:
-			return nil, fault.New(fault.NotSubscribed, "Your team's subscription to %s waits for its owner's approval.", listing.Name)
+			return nil, fault.New(fault.NotSubscribed, "Your team's subscription to %s waits for its owner's approval. The answer will come to its maintainers' inboxes.", listing.Name)
 		}
 		versions, err := subscription.ParseRange("range", sub.VersionRange)
 		return &terms{sub, versions}, err
 	})
-}
-
-func notSubscribed(listing *catalog.Listing) error {
-	return fault.New(fault.NotSubscribed, "Your team does not subscribe to %s. One of its owners or maintainers can subscribe.", listing.Name)
 }

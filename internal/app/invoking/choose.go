@@ -84,7 +84,7 @@ func (c *chooser) version(requested string, now time.Time) (version *catalog.Ver
 		return nil, "", c.disabled(c.listing.Name)
 	}
 	open := func(v *catalog.Version) bool {
-		return c.covers(v) && c.cleared(v) && c.hasRole(v) && v.Usable(now) && !v.Disabled
+		return c.covers(v) && c.cleared(v) && c.affords(v, now) && c.hasRole(v) && v.Usable(now) && !v.Disabled
 	}
 	// The policy is that of the version that this caller would get if all were open to it.
 	var policy manifest.VersionPolicy
@@ -147,6 +147,11 @@ func (c *chooser) covers(v *catalog.Version) bool {
 // cleared keeps a subscription that began on open data from a later version with sensitive data.
 func (c *chooser) cleared(v *catalog.Version) bool {
 	return c.terms == nil || c.terms.Approved || !v.Manifest.Security.Classification.Sensitive()
+}
+
+// affords closes the dearer versions once notice has run out on a price above the ceiling.
+func (c *chooser) affords(v *catalog.Version, now time.Time) bool {
+	return c.terms == nil || !c.terms.Outpriced(now) || !v.Manifest.Price.Exceeds(c.terms.Price)
 }
 
 func (c *chooser) hasRole(v *catalog.Version) bool {

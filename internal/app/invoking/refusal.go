@@ -24,11 +24,14 @@ func (c *chooser) whyNone(requested string, asked filter, now time.Time) *fault.
 	case leavesNone(asked):
 		return fault.New(fault.NotFound, "%s has no version %s. Its current version is %s.", name, cmp.Or(requested, "in the range of its version_policy"), c.listing.Current().Version)
 	case leavesNone(c.covers):
-		return fault.New(fault.NotSubscribed, "Your team's subscription covers %s %s, not %s.", name, c.terms.VersionRange, best.Version)
+		return fault.New(fault.NotSubscribed, "Your team's subscription covers %s %s, not %s. One of its owners or maintainers can change the range.", name, c.terms.VersionRange, best.Version)
 	case leavesNone(func(v *catalog.Version) bool { return v.Usable(now) }):
 		return fault.New(fault.VersionRetired, "%s %s is retired.%s", name, best.Version, c.successorOf(best, now))
 	case leavesNone(c.cleared):
-		return fault.New(fault.NotSubscribed, "%s %s has %s data, so its team must approve your subscription first.", name, best.Version, best.Manifest.Security.Classification)
+		return fault.New(fault.NotSubscribed, "%s %s has %s data, so its team must approve your subscription first. Ask its owner, who is named on its page.", name, best.Version, best.Manifest.Security.Classification)
+	case leavesNone(func(v *catalog.Version) bool { return c.affords(v, now) }):
+		return fault.New(fault.NotSubscribed, "The price of %s is now %s, above the ceiling of %s on your team's subscription. One of its owners or maintainers can raise the ceiling.",
+			name, c.terms.NextPrice.Phrase(), *c.terms.Ceiling)
 	case leavesNone(c.hasRole):
 		return fault.New(fault.Forbidden, "%s %s is only for callers with one of these roles: %s.", name, best.Version, strings.Join(best.Manifest.Security.AllowedRoles, ", "))
 	}

@@ -2,88 +2,120 @@ package marketplace
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
-	"skillyard/internal/notify"
+	"skillyard/internal/identity"
 	"skillyard/internal/subscription"
 )
 
-// Request asks for a subscription. With no Range, it follows the major that is current now.
-type Request struct{ Skill, Range, Reason string }
+// Request asks for a subscription to a Skill or a Category. With no Range, it follows the major that is current now.
+type Request struct {
+	Skill, Category, Range, Reason string
+	// Ceiling is the most that one call may ever cost, as a decimal. Empty is no ceiling.
+	Ceiling string
+	Agreed  Agreed
+}
 
-// Subscribe lets a team call a skill: at once, or after approval if its data is sensitive.
+// Subscribe lets a team call a skill, or those of a category: at once, or after its owner's approval.
 func (s *Service) Subscribe(ctx context.Context, actor authz.Actor, slug string, request Request) (sub subscription.Subscription, err error) {
-	team, err := s.TeamFor(ctx, actor, authz.ManageSubscriptions, slug)
-	if err != nil {
-		return sub, err
-	}
-	err = s.Change(ctx, actor, func(ch *core.Change) error {
-		// So that no release can slip in between reading the price and being among those who are told of the next.
-		if err := catalog.Lock(ch.Tx); err != nil {
-			return err
+	err = s.changeSubscriptions(ctx, actor, slug, func(ch *core.Change, team identity.Team) (err error) {
+		switch named := strings.TrimSpace(request.Category) != ""; {
+		case named && request.Skill != "":
+			return fault.Field("category", "Name a skill or a category, not both.")
+		case named:
+			sub, err = subscribeToCategory(ch, team, request)
+		case request.Skill == "":
+			return fault.Field("skill", "Name a skill or a category.")
+		default:
+			sub, err = s.subscribeToSkill(ch, team, request)
 		}
-		listing, err := s.FindSkill(ch.Tx, actor, request.Skill)
-		if err != nil {
-			return err
-		}
-		if sub, err = offer(listing, request, ch.Now); err != nil {
-			return err
-		}
-		sub.TeamID, sub.CreatedAt = team.ID, ch.Now
-		if team.ID == listing.TeamID {
-			sub.Status = subscription.Active
-		}
-		if err := subscription.Create(ch.Tx, &sub); err != nil {
-			return err
-		}
-		event := audit.Event{
-			Action: "subscription.create", TeamID: team.ID, Target: listing.Name,
-			After: audit.Fields{"id": sub.ID, "range": sub.VersionRange, "status": sub.Status, "price": sub.Price},
-		}
-		if err := ch.Audit(event); err != nil {
-			return err
-		}
-		title := team.Name + " subscribed to " + listing.Name + "."
-		if sub.Status == subscription.Pending {
-			title = team.Name + " asks to subscribe to " + listing.Name + "."
-		}
-		return ch.NotifyTeam(listing.TeamID, authz.ManageSubscribers, notify.Message{Kind: event.Action, Title: title, Link: "/skills/" + listing.Name + "/subscribers"})
+		return err
 	})
 	return sub, err
 }
 
-// offer works out the range, price and status that a request gets.
-func offer(listing *catalog.Listing, request Request, now time.Time) (sub subscription.Subscription, err error) {
-	if !listing.Public() {
+// changeSubscriptions holds the catalogue's lock, so that no release can slip in between reading
+// a price and being among those who are told of the next.
+func (s *Service) changeSubscriptions(ctx context.Context, actor authz.Actor, slug string, fn func(*core.Change, identity.Team) error) error {
+	team, err := s.TeamFor(ctx, actor, authz.ManageSubscriptions, slug)
+	if err != nil {
+		return err
+	}
+	return s.Change(ctx, actor, func(ch *core.Change) error {
+		if err := catalog.Lock(ch.Tx); err != nil {
+			return err
+		}
+		return fn(ch, team)
+	})
+}
+
+func (s *Service) subscribeToSkill(ch *core.Change, team identity.Team, request Request) (sub subscription.Subscription, err error) {
+	listing, err := s.FindSkill(ch.Tx, ch.Actor, request.Skill)
+	switch {
+	case err != nil:
+		return sub, err
+	case !listing.Public():
 		return sub, fault.New(fault.Conflict, "%s is not listed yet, so it takes no subscriptions.", listing.Name)
+	case !listing.SeenBy(team.ID):
+		return sub, fault.New(fault.NotFound, "%s is not visible to %s. Ask its owner to list that team.", listing.Name, team.Name)
 	}
-	sub = subscription.Subscription{SkillID: listing.ID, VersionRange: strings.TrimSpace(request.Range), Reason: request.Reason, Status: subscription.Active}
-	if sub.VersionRange == "" {
-		sub.VersionRange = fmt.Sprintf("%d.x", listing.Current().Number().Major())
+	if sub, err = offer(listing, request.Range, ch.Now); err != nil {
+		return sub, err
 	}
-	versions, err := subscription.ParseRange("range", sub.VersionRange)
+	if sub.Ceiling, err = parseAmount("price_ceiling", request.Ceiling); err != nil {
+		return sub, err
+	}
+	history, err := subscription.HistoryOf(ch.Tx, team.ID, listing.ID)
 	if err != nil {
 		return sub, err
 	}
-	covered := func(v *catalog.Version) bool { return versions.Check(v.Number()) && !v.Retired(now) }
-	version := listing.Choose(covered, catalog.NoCanary)
-	if version == nil {
-		return sub, fault.Field("range", "No usable version of %s is in the range %s. The current one is %s.", listing.Name, sub.VersionRange, listing.Current().Version)
+	last := history.Last()
+	if last.Open() && last.ParentID != nil {
+		if err := replace(ch, listing, last, &sub); err != nil {
+			return sub, err
+		}
 	}
-	sub.Price = version.Manifest.Price
-	if canary := listing.Choose(covered, 0).Manifest.Price; canary.Exceeds(sub.Price) {
-		sub.NextPrice, sub.NextPriceFrom = canary, new(now.Add(subscription.PriceNotice))
+	sub.TeamID, sub.Reason = team.ID, request.Reason
+	sub.Status = firstStatus(listing, sub, history, ch.Now)
+	if err := withinCeiling(sub, listing.Name, sub.Price); err != nil {
+		return sub, err
 	}
-	// Any version in the range can be called by name, so the most sensitive one decides.
-	if listing.Choose(func(v *catalog.Version) bool { return covered(v) && v.Manifest.Security.Classification.Sensitive() }, catalog.NoCanary) != nil {
-		sub.Status = subscription.Pending
+	if err := request.Agreed.check(listing.Name+" "+sub.VersionRange, sub.Price, false); err != nil {
+		return sub, err
 	}
-	return sub, nil
+	if err := subscription.Create(ch.Tx, &sub, ch.Now); err != nil {
+		return sub, err
+	}
+	if err := auditCreation(ch, sub, listing.Name); err != nil {
+		return sub, err
+	}
+	return sub, tellOwner(ch, listing, sub)
+}
+
+// replace ends what a category took in, and passes its approval and its price to a direct subscription.
+func replace(ch *core.Change, listing *catalog.Listing, takenIn subscription.Subscription, direct *subscription.Subscription) error {
+	direct.Approved = takenIn.Approved
+	was, _ := serving(listing, takenIn, ch.Now)
+	if is, asked := serving(listing, *direct, ch.Now); is == was {
+		direct.KeepPrice(takenIn.AsOf(ch.Now))
+		direct.Reprice(asked, ch.Now)
+	}
+	return takenIn.Move(ch.Tx, subscription.Ended, "A direct subscription took its place.", ch.Now)
+}
+
+func auditCreation(ch *core.Change, sub subscription.Subscription, target string) error {
+	after := termsFields(sub)
+	if sub.ParentID != nil {
+		after["taken_in_by"] = *sub.ParentID
+	}
+	return ch.Audit(audit.Event{Action: "subscription.create", TeamID: sub.TeamID, Target: target, After: after})
+}
+
+func termsFields(sub subscription.Subscription) audit.Fields {
+	return audit.Fields{"id": sub.ID, "range": sub.VersionRange, "status": sub.Status, "price": sub.Price, "price_ceiling": sub.Ceiling}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"skillyard/internal/app/core"
+	"skillyard/internal/app/marketplace"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 	"skillyard/internal/bundle"
@@ -114,7 +115,7 @@ func addVersion(ch *core.Change, submission catalog.Submission) (*catalog.Listin
 		err = ch.NotifyRole(authz.Curator, notify.Message{Kind: event.Action, Title: event.Target + " waits for a review.", Link: "/admin/reviews"})
 	case version.ReleasedAt != nil:
 		if err = announce(ch, listing, version); err == nil {
-			err = reprice(ch, listing)
+			err = marketplace.Follow(ch, listing)
 		}
 	}
 	return listing, version, err

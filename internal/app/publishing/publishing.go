@@ -51,7 +51,7 @@ func (s *Service) changeSkill(ctx context.Context, actor authz.Actor, action aut
 		if err := fn(ch, listing); err != nil {
 			return err
 		}
-		return reprice(ch, listing)
+		return marketplace.Follow(ch, listing)
 	})
 	return listing, err
 }

@@ -2,6 +2,7 @@ package publishing
 
 import (
 	"context"
+	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
@@ -40,16 +41,34 @@ func (s *Service) RollBack(ctx context.Context, actor authz.Actor, name string) 
 		if err != nil {
 			return err
 		}
-		return ch.Audit(audit.Event{
+		err = ch.Audit(audit.Event{
 			Action: "skill.roll_back", TeamID: listing.TeamID, Target: listing.Name + " " + withdrawn.Version,
 			After: audit.Fields{"current": listing.Current().Version},
+		})
+		if err != nil {
+			return err
+		}
+		return tellSubscribers(ch, listing, "skill.roll_back", func(sub subscription.Subscription) string {
+			if !sub.Covers(withdrawn.Number()) {
+				return ""
+			}
+			return listing.Name + " " + withdrawn.Version + " was rolled back."
 		})
 	})
 }
 
 func announce(ch *core.Change, listing *catalog.Listing, version *catalog.Version) error {
-	return tellSubscribers(ch, listing, "skill.release", func(subscription.Subscription) string {
-		return listing.Name + " " + version.Version + " is released."
+	return tellSubscribers(ch, listing, "skill.release", func(sub subscription.Subscription) string {
+		title := listing.Name + " " + version.Version + " is released."
+		switch {
+		case !sub.Covers(version.Number()):
+			title += " It is outside your team's range, " + sub.VersionRange + "."
+		case version.Manifest.Security.Classification.Sensitive() && !sub.Approved:
+			title += " Its data is sensitive, so your team gets it only with its owner's approval."
+		case version.Status == catalog.Deprecated:
+			title += " It is deprecated, and stops on " + version.RetiresAt.UTC().Format(time.DateOnly) + "."
+		}
+		return title
 	})
 }
 
