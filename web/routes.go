@@ -60,6 +60,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/skills/:name/draft/publish", publishDraft)
 	private.action("/skills/:name/draft/discard", discardDraft)
 	private.form("/skills/:name/settings", showSkillSettings, handOver)
+	private.form("/skills/:name/access", showSkillSettings, setAccess)
 	private.action("/skills/:name/disable", disableSkill)
 	private.action("/skills/:name/enable", enableSkill)
 	private.action("/skills/:name/end-runs", endRuns)
@@ -81,7 +82,9 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/teams/:team/feed/:id/revoke", inTeam(revokeFeedToken))
 	private.form("/teams/:team/secrets", inTeam(showSecrets), inTeam(setSecret))
 	private.action("/teams/:team/secrets/:name/delete", inTeam(deleteSecret))
-	private.page("/teams/:team/subscriptions", inTeam(showSubscriptions))
+	private.form("/teams/:team/subscriptions", inTeam(showSubscriptions), inTeam(subscribeToCategory))
+	private.form("/teams/:team/subscriptions/:id", inTeam(showSubscription), inTeam(changeSubscription))
+	private.action("/teams/:team/subscriptions/:id/accept", inTeam(acceptPrice))
 	private.action("/teams/:team/subscriptions/:id/cancel", inTeam(cancelSubscription))
 	private.page("/teams/:team/billing", inTeam(showTeamBilling))
 

@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"skillyard/internal/app/marketplace"
 	"skillyard/internal/authz"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
@@ -11,6 +12,14 @@ import (
 )
 
 func showSkillSettings(v *visit) error {
+	access, err := v.app.Marketplace.Access(v.ctx, v.actor, v.Param("name"))
+	if err != nil {
+		return err
+	}
+	return drawSkillSettings(v, access, "")
+}
+
+func drawSkillSettings(v *visit, access marketplace.Access, effects string) error {
 	head, subscribers, err := v.openOwnSkill()
 	if err != nil {
 		return err
@@ -25,7 +34,7 @@ func showSkillSettings(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page := views.SkillSettingsPage{SkillHead: head, Audience: subscribers, Form: v.form}
+	page := views.SkillSettingsPage{SkillHead: head, Audience: subscribers, Access: access, Effects: effects, Form: v.form}
 	page.Teams = slices.DeleteFunc(teams, func(team ui.Option) bool { return team.Value == head.Team.Slug })
 	for _, member := range members {
 		page.People = append(page.People, ui.Option{Value: member.Email, Label: member.Name + " · " + member.Email})

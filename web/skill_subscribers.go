@@ -10,7 +10,7 @@ func showSubscribers(v *visit) error {
 	if err != nil {
 		return err
 	}
-	subs, err := v.app.Marketplace.Subscribers(v.ctx, v.actor, head.Name, v.paging())
+	subs, err := v.app.Marketplace.Subscribers(v.ctx, v.actor, head.Name, v.paging().Or("-since"))
 	if err != nil {
 		return err
 	}

@@ -54,6 +54,7 @@ var releases = []release{
 	{18, "retrieve_knowledge", "1.1.0", "maximum: 10,", "maximum: 20,", true},
 	{slowSpell.lastDay + 1, slowSpell.skill, "1.0.1", "timeout_ms: 10000", "timeout_ms: 20000", true},
 	{31, "loan_schedule", "1.1.0", "base_cost_cents: 4", "base_cost_cents: 3", true},
+	{38, "find_meeting_times", "1.1.0", "base_cost_cents: 0.5", "base_cost_cents: 0.8", true},
 	{39, "triage_ticket", "1.0.1", "timeout_ms: 2000", "timeout_ms: 3000", false},
 	{41, "compare_texts", "1.1.0", "maxLength: 20000", "maxLength: 40000", false},
 }

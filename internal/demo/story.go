@@ -23,6 +23,7 @@ var chapters = []func(*story){
 	releaseVersions,
 	createAgents,
 	subscribeTeams,
+	setTerms,
 	grantBudgets,
 	curateSkills,
 	retireAndDraft,

@@ -3,6 +3,8 @@ package query
 import (
 	"time"
 
+	"gorm.io/gorm"
+
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
 	"skillyard/internal/paging"
@@ -79,9 +81,16 @@ func subscriptions(tx db.Tx, side string, scope authz.Scope, filter Subscription
 	if len(filter.Statuses) > 0 {
 		q = q.Where("s.status IN ?", filter.Statuses)
 	}
-	found, err := newestFirst(inScope(q, side, scope), "s.id", page, func(s Subscription) int64 { return s.ID })
+	found, err := pageSubscriptions(inScope(q, side, scope), page)
 	for i, s := range found.Items {
 		found.Items[i].Subscription = s.AsOf(now)
 	}
 	return found, err
+}
+
+func pageSubscriptions(q *gorm.DB, page paging.Request) (paging.Page[Subscription], error) {
+	if page.Order == "" {
+		return newestFirst(q, "s.id", page, func(s Subscription) int64 { return s.ID })
+	}
+	return ordered[Subscription](q, page, orders{"skill": "k.name_key", "team": byName("t.name"), "status": "s.status", "price": "s.price_each", "since": "s.updated_at"}, "s.id")
 }

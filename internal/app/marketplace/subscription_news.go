@@ -23,6 +23,11 @@ func tellOwner(ch *core.Change, listing *catalog.Listing, sub subscription.Subsc
 	if sub.Status == subscription.Pending {
 		title = team.Name + " asks to subscribe to " + listing.Name + "."
 	}
+	// A request that a category makes is news even to the person whose release caused it.
+	if sub.ParentID != nil {
+		ch = new(*ch)
+		ch.Actor = authz.System()
+	}
 	return ch.NotifyTeam(listing.TeamID, authz.ManageSubscribers, notify.Message{Kind: "subscription.create", Title: title, Link: "/skills/" + listing.Name + "/subscribers"})
 }
 

@@ -90,8 +90,3 @@ func (s *Service) RequestsToDecide(ctx context.Context, actor authz.Actor, page 
 	filter := query.SubscriptionFilter{Statuses: []subscription.Status{subscription.Pending}}
 	return query.SubscriptionsTo(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ManageSubscribers), filter, page, s.Clock.Now())
 }
-
-// PricesToAccept lists the subscriptions with notice of a higher price that the actor may accept.
-func (s *Service) PricesToAccept(ctx context.Context, actor authz.Actor, page paging.Request) (Subscriptions, error) {
-	return query.SubscriptionsOf(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ManageSubscriptions), query.SubscriptionFilter{PriceRising: true}, page, s.Clock.Now())
-}
