@@ -42,11 +42,11 @@ type PriceRise struct {
 	Skill, Team, TeamName string
 }
 
-// PriceRises lists, soonest first, the notices that are running for teams in scope.
+// PriceRises lists, soonest first, the notices that are running, or that a ceiling holds off, for teams in scope.
 func PriceRises(tx db.Tx, scope authz.Scope, now time.Time) (found []PriceRise, err error) {
 	q := tx.Table("subscriptions s").Select("s.*, k.name AS skill, t.slug AS team, t.name AS team_name").
 		Joins("JOIN skills k ON k.id = s.skill_id JOIN teams t ON t.id = s.team_id").
-		Where("s.status = ? AND s.next_price_from > ?", subscription.Active, now)
+		Where("s.status = ?", subscription.Active).Where(riseNotInForce, now)
 	err = inScope(q, "t.id", scope).Order("s.next_price_from, s.id").Find(&found).Error
 	return found, err
 }

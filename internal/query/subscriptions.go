@@ -25,6 +25,9 @@ type Subscription struct {
 	Skills int
 }
 
+// riseNotInForce takes the time now.
+const riseNotInForce = "(s.next_price_from > ? OR s.next_price_each * greatest(s.next_price_max_units, 1) > s.ceiling)"
+
 // SubscriptionFilter narrows a list. Zero fields keep everything.
 type SubscriptionFilter struct {
 	TeamID       int64
@@ -70,7 +73,7 @@ func subscriptions(tx db.Tx, side string, scope authz.Scope, filter Subscription
 	}
 	if filter.PriceRising {
 		q = q.Where("s.status = ? AND t.id <> p.id", subscription.Active).
-			Where("s.next_price_from > ? OR s.next_price_each * greatest(s.next_price_max_units, 1) > s.ceiling", now)
+			Where(riseNotInForce, now)
 	}
 	if filter.TeamID != 0 {
 		q = q.Where("s.team_id = ?", filter.TeamID)
