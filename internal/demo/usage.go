@@ -110,7 +110,7 @@ func (u *usage) settlement(ctx context.Context, c plannedCall) (_ *gateway.Settl
 		s.Result.Units, s.Result.Cost = target.Price.Charge(c.duration, &c.units)
 	}
 	if ceiling := target.Price.Ceiling(); ceiling > 0 && c.outcome != gateway.Rejected && c.outcome != gateway.Cached {
-		s.Hold = &gateway.Hold{CallID: c.id, Parties: s.Parties, Amount: ceiling, StartedAt: c.startedAt, Deadline: u.clock.Now()}
+		s.Hold = &gateway.Hold{CallID: c.id, Parties: s.Parties, SubscriptionID: access.SubscriptionID, Amount: ceiling, StartedAt: c.startedAt, Deadline: u.clock.Now()}
 	}
 	if c.outcome == gateway.FellBack {
 		s.Cause = gateway.Cause{Outcome: gateway.Unknown, Err: timedOut()}

@@ -15,7 +15,7 @@ func (g *Gateway) hold(ctx context.Context, c *call, next handler) error {
 			longest *= 2
 		}
 		hold := &Hold{
-			CallID: c.result.CallID, Parties: c.parties, Amount: amount, Key: c.key,
+			CallID: c.result.CallID, Parties: c.parties, SubscriptionID: c.access.SubscriptionID, Amount: amount, Key: c.key,
 			StartedAt: c.result.StartedAt, Deadline: g.clock.Now().Add(longest),
 		}
 		// A hang-up must not leave us unsure whether the hold was made.

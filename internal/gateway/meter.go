@@ -49,7 +49,9 @@ type Parties struct {
 type Hold struct {
 	CallID uuid.UUID
 	Parties
-	Amount money.Amount
+	// SubscriptionID is whose monthly cap the call counts against, beside its agent's.
+	SubscriptionID int64
+	Amount         money.Amount
 	// Key is nil unless the caller sent one.
 	Key       *Key
 	StartedAt time.Time

@@ -15,15 +15,6 @@ const (
 	revenue = "revenue"
 )
 
-// Kind says why money moved.
-type Kind string
-
-// The kinds of entry.
-const (
-	KindGrant  Kind = "grant"
-	KindCharge Kind = "charge"
-)
-
 type account struct {
 	ID      int64
 	TeamID  int64
@@ -31,14 +22,20 @@ type account struct {
 	Balance money.Amount
 	Held    money.Amount
 	Spent   money.Amount
+	// CreditLimit is how far below zero a budget may go.
+	CreditLimit money.Amount
 }
 
-// Balance is where a team stands now. Spent and Earned count from the beginning.
+func (a account) available() money.Amount { return a.Balance + a.CreditLimit - a.Held }
+
+// Balance is where a team stands now. Spent and Earned count from the beginning, after corrections.
 type Balance struct {
-	Available money.Amount
-	Held      money.Amount
-	Spent     money.Amount
-	Earned    money.Amount
+	// Available includes what is left of CreditLimit.
+	Available   money.Amount
+	CreditLimit money.Amount
+	Held        money.Amount
+	Spent       money.Amount
+	Earned      money.Amount
 }
 
 // OpenAccounts gives a new team its empty accounts.
@@ -50,7 +47,7 @@ func OpenAccounts(tx db.Tx, teamID int64) error {
 func BalanceOf(tx db.Tx, teamID int64) (Balance, error) {
 	var balance Balance
 	err := tx.Raw(`
-		SELECT b.balance - b.held AS available, b.held, b.spent, r.balance AS earned
+		SELECT b.balance + b.credit_limit - b.held AS available, b.credit_limit, b.held, b.spent, r.balance AS earned
 		FROM accounts b JOIN accounts r ON r.team_id = b.team_id AND r.kind = 'revenue'
 		WHERE b.team_id = ? AND b.kind = 'budget'`, teamID).Take(&balance).Error
 	return balance, err

@@ -2,13 +2,14 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"skillyard/internal/db"
-	"skillyard/internal/fault"
 	"skillyard/internal/money"
 )
 
@@ -16,6 +17,8 @@ import (
 // are decided on it in memory, so that together they cost one trip to read and one to write.
 type Book struct {
 	settings Settings
+	months   Months
+	caps     map[Spender]*openCap
 	accounts map[accountKey]*openAccount
 	holds    map[uuid.UUID]Hold
 
@@ -41,25 +44,32 @@ type charge struct {
 	cost     money.Amount
 }
 
-// QueueOpen queues the locking of those teams' accounts and the reading of those calls' holds.
-// The book is ready once the batch has been sent inside a transaction.
-func QueueOpen(batch *pgx.Batch, teamIDs []int64, callIDs []uuid.UUID) *Book {
-	b := &Book{accounts: map[accountKey]*openAccount{}, holds: make(map[uuid.UUID]Hold, len(callIDs))}
-	batch.Queue(`SELECT id, team_id, kind, balance, held, spent FROM accounts
-		WHERE team_id = ANY($1) ORDER BY id FOR NO KEY UPDATE`, teamIDs).Query(func(rows pgx.Rows) error {
+// QueueOpen queues the locking of the accounts that some calls touch, and the reading of their holds
+// and caps. Of each call it needs the id, the parties and the subscription. The book is ready once
+// the batch has been sent inside a transaction.
+func QueueOpen(batch *pgx.Batch, calls []Hold) *Book {
+	b := &Book{accounts: map[accountKey]*openAccount{}, caps: map[Spender]*openCap{}, holds: make(map[uuid.UUID]Hold, len(calls))}
+	teamIDs := make([]int64, 0, 2*len(calls))
+	for i := range calls {
+		teamIDs = append(teamIDs, calls[i].TeamID, calls[i].ProviderTeamID)
+	}
+	slices.Sort(teamIDs)
+	batch.Queue(`SELECT id, team_id, kind, balance, held, spent, credit_limit FROM accounts
+		WHERE team_id = ANY($1) ORDER BY id FOR NO KEY UPDATE`, slices.Compact(teamIDs)).Query(func(rows pgx.Rows) error {
 		var a account
-		_, err := pgx.ForEachRow(rows, []any{&a.ID, &a.TeamID, &a.Kind, (*int64)(&a.Balance), (*int64)(&a.Held), (*int64)(&a.Spent)}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&a.ID, &a.TeamID, &a.Kind, (*int64)(&a.Balance), (*int64)(&a.Held), (*int64)(&a.Spent), (*int64)(&a.CreditLimit)}, func() error {
 			b.accounts[accountKey{a.TeamID, a.Kind}] = &openAccount{a, a}
 			return nil
 		})
 		return err
 	})
 	// Statements of their own, so that they see what the lock's last holder committed.
-	batch.Queue(selectSettings).QueryRow(func(row pgx.Row) (err error) {
-		b.settings, err = scanSettings(row)
+	batch.Queue(selectState).QueryRow(func(row pgx.Row) (err error) {
+		b.settings, b.months, err = scanState(row)
 		return err
 	})
-	batch.Queue(selectHolds+`WHERE call_id = ANY($1)`, db.UUIDs(callIDs)).Query(func(rows pgx.Rows) error {
+	queueCaps(batch, calls, b.caps)
+	batch.Queue(selectHolds+`WHERE call_id = ANY($1)`, db.Column(calls, func(h *Hold) pgtype.UUID { return db.UUID(h.CallID) })).Query(func(rows pgx.Rows) error {
 		holds, err := pgx.CollectRows(rows, scanHold)
 		for _, h := range holds {
 			b.holds[h.CallID] = h
@@ -68,6 +78,9 @@ func QueueOpen(batch *pgx.Batch, teamIDs []int64, callIDs []uuid.UUID) *Book {
 	})
 	return b
 }
+
+// MonthIsOver reports whether Turn must come before anything is decided on a book.
+func (b *Book) MonthIsOver(now time.Time) bool { return b.months.over(b.settings, now) }
 
 // Held returns the call's hold, if it has one that is not yet resolved.
 func (b *Book) Held(callID uuid.UUID) (Hold, bool) {
@@ -81,8 +94,17 @@ func (b *Book) Place(h Hold) error {
 	if payer == nil || h.Amount < 0 || h.Amount > 0 && b.accounts[accountKey{h.ProviderTeamID, revenue}] == nil {
 		return fmt.Errorf("cannot hold %s of team %d for team %d", h.Amount, h.TeamID, h.ProviderTeamID)
 	}
-	if h.Amount > payer.Balance-payer.Held {
+	if h.Amount > payer.available() {
 		return b.budgetExceeded(payer.account, h.Amount)
+	}
+	caps := b.capsOn(h)
+	for _, c := range caps {
+		if h.Amount > max(c.Amount-c.Spent-c.Held, 0) {
+			return b.capExceeded(c.Cap, h.Amount)
+		}
+	}
+	for _, c := range caps {
+		c.Held += h.Amount
 	}
 	payer.Held += h.Amount
 	b.holds[h.CallID] = h
@@ -90,13 +112,13 @@ func (b *Book) Place(h Hold) error {
 	return nil
 }
 
-func (b *Book) budgetExceeded(payer account, needed money.Amount) error {
-	currency, running := b.settings.Currency, ""
-	if payer.Held > 0 {
-		running = fmt.Sprintf(", with %s %s more held for running calls", payer.Held, currency)
+func (b *Book) capsOn(h Hold) (caps []*openCap) {
+	for _, spender := range spendersOf(h.AgentID, h.SubscriptionID) {
+		if c := b.caps[spender]; c != nil {
+			caps = append(caps, c)
+		}
 	}
-	return fault.New(fault.BudgetExceeded, "This call needs %s %s, but the team's budget has %s %s available%s. Finance can grant more.",
-		needed, currency, payer.Balance-payer.Held, currency, running)
+	return caps
 }
 
 // Resolve ends a hold that Held returned. It charges cost, but never more than was held, frees
@@ -106,7 +128,12 @@ func (b *Book) Resolve(h Hold, units int64, cost money.Amount) money.Amount {
 	b.released = append(b.released, h.CallID)
 	payer := b.accounts[accountKey{h.TeamID, budget}]
 	payer.Held -= h.Amount
-	if cost = min(cost, h.Amount); cost <= 0 {
+	cost = max(min(cost, h.Amount), 0)
+	for _, c := range b.capsOn(h) {
+		c.Held -= h.Amount
+		c.Spent += cost
+	}
+	if cost == 0 {
 		return 0
 	}
 	payee := b.accounts[accountKey{h.ProviderTeamID, revenue}]
@@ -124,7 +151,8 @@ func (b *Book) QueueWrites(batch *pgx.Batch, now time.Time) {
 	if len(b.released) > 0 {
 		batch.Queue(`DELETE FROM holds WHERE call_id = ANY($1)`, db.UUIDs(b.released))
 	}
-	queueCharges(batch, b.charges, b.settings, now)
+	queueCharges(batch, b.charges, now, b.months.Open, b.settings.Day(now))
+	queueCapTotals(batch, b.caps)
 	var changed []account
 	for _, a := range b.accounts {
 		if a.account != a.asRead {

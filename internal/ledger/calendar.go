@@ -41,6 +41,26 @@ func (m Month) First() time.Time { return time.Date(m.Year, m.Month, 1, 0, 0, 0,
 // Add returns the month n later, or earlier if n is negative.
 func (m Month) Add(n int) Month { return monthOf(m.First().AddDate(0, n, 0)) }
 
+// IsZero reports whether m stands for no month.
+func (m Month) IsZero() bool { return m == Month{} }
+
+// Before reports whether m is earlier than other. No month is earlier than every month.
+func (m Month) Before(other Month) bool { return m.First().Before(other.First()) }
+
+// Last is the date of the month's last day.
+func (m Month) Last() time.Time { return m.First().AddDate(0, 1, -1) }
+
+// nearest is day, or the month's day that is closest to it.
+func (m Month) nearest(day time.Time) time.Time {
+	switch {
+	case day.Before(m.First()):
+		return m.First()
+	case day.After(m.Last()):
+		return m.Last()
+	}
+	return day
+}
+
 func (m Month) String() string { return m.First().Format(monthLayout) }
 
 // Day is the date in the billing zone at the moment t.

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"fmt"
 	"time"
 
 	"skillyard/internal/clock"
@@ -14,8 +13,6 @@ import (
 const (
 	maxMemo       = 500
 	maxRequestKey = 255
-	// All money starts as a grant, so under this bound no total can overflow.
-	maxGranted = 900 * money.Max
 )
 
 // Grant is money added to a team's budget.
@@ -37,37 +34,17 @@ func Fund(tx db.Tx, clk clock.Clock, g *Grant) (repeat bool, err error) {
 	if err := g.clean(); err != nil {
 		return false, err
 	}
-	var locked []account
-	err = tx.Raw(`SELECT id, balance FROM accounts WHERE team_id IS NULL OR (team_id = ? AND kind = ?)
-		ORDER BY id FOR NO KEY UPDATE`, g.TeamID, budget).Scan(&locked).Error
+	desk, err := Lock(tx, clk, g.TeamID)
 	if err != nil {
 		return false, err
 	}
-	if len(locked) != 2 {
-		return false, fmt.Errorf("team %d has no accounts", g.TeamID)
-	}
-	from, to := locked[0], locked[1]
 	if repeat, err := g.findFirst(tx); repeat || err != nil {
 		return repeat, err
 	}
-	if to.Balance+g.Amount > money.Max || g.Amount-from.Balance > maxGranted {
-		return false, fault.Field("amount", "The amount is too large: a budget holds at most %s, and all grants together at most %s.", money.Max, maxGranted)
-	}
-	settings, err := ReadSettings(tx)
-	if err != nil {
-		return false, err
-	}
-	g.At = clk.Now().UTC().Truncate(time.Microsecond)
-	err = tx.Raw(`
-		INSERT INTO ledger_entries (kind, at, month, day, from_account, to_account, amount, team_id, user_id, memo, request_key)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULLIF(?::bigint, 0), ?, NULLIF(?, '')) RETURNING id`,
-		KindGrant, g.At, settings.Month(g.At).First(), settings.Day(g.At), from.ID, to.ID, int64(g.Amount),
-		g.TeamID, g.UserID, g.Memo, g.RequestKey).Scan(&g.ID).Error
-	if err != nil {
-		return false, err
-	}
-	return false, tx.Exec(`UPDATE accounts SET balance = balance + ?::bigint * CASE WHEN id = ? THEN 1 ELSE -1 END WHERE id IN (?, ?)`,
-		int64(g.Amount), to.ID, from.ID, to.ID).Error
+	entry := Entry{Kind: KindGrant, Amount: g.Amount, Parties: Parties{TeamID: g.TeamID, UserID: g.UserID}, Memo: g.Memo, RequestKey: g.RequestKey}
+	err = desk.Post(&entry)
+	g.ID, g.At = entry.ID, entry.At
+	return false, err
 }
 
 func (g *Grant) clean() (err error) {

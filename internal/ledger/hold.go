@@ -28,20 +28,21 @@ type Parties struct {
 type Hold struct {
 	CallID uuid.UUID
 	Parties
-	Amount    money.Amount
-	StartedAt time.Time
-	ExpiresAt time.Time
+	SubscriptionID int64
+	Amount         money.Amount
+	StartedAt      time.Time
+	ExpiresAt      time.Time
 }
 
 // Expired reports whether the hold can no longer be charged.
 func (h Hold) Expired(now time.Time) bool { return now.After(h.ExpiresAt) }
 
 const selectHolds = `SELECT call_id, team_id, agent_id, user_id, skill_id, version_id, provider_team_id,
-	amount, started_at, expires_at FROM holds `
+	subscription_id, amount, started_at, expires_at FROM holds `
 
 func scanHold(row pgx.CollectableRow) (h Hold, err error) {
 	err = row.Scan((*[16]byte)(&h.CallID), &h.TeamID, &h.AgentID, &h.UserID, &h.SkillID, &h.VersionID, &h.ProviderTeamID,
-		(*int64)(&h.Amount), &h.StartedAt, &h.ExpiresAt)
+		&h.SubscriptionID, (*int64)(&h.Amount), &h.StartedAt, &h.ExpiresAt)
 	return h, err
 }
 

@@ -18,18 +18,10 @@ type Settings struct {
 	Zone     *time.Location
 }
 
-const selectSettings = `SELECT currency, zone FROM ledger_settings`
-
 // ReadSettings returns what is stored.
-func ReadSettings(tx db.Tx) (Settings, error) { return scanSettings(tx.Raw(selectSettings).Row()) }
-
-func scanSettings(row interface{ Scan(...any) error }) (s Settings, err error) {
-	var zone string
-	if err := row.Scan(&s.Currency, &zone); err != nil {
-		return s, err
-	}
-	s.Zone, err = parseZone(zone)
-	return s, err
+func ReadSettings(tx db.Tx) (Settings, error) {
+	settings, _, err := scanState(tx.Raw(selectState).Row())
+	return settings, err
 }
 
 func moneyHasMoved(tx db.Tx) (moved bool, err error) {

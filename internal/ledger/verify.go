@@ -19,11 +19,11 @@ func Verify(tx db.Tx) ([]string, error) {
 	}
 	err := tx.Raw(`
 		WITH flows AS (
-			SELECT from_account, to_account, kind, sum(amount) AS amount FROM ledger_entries GROUP BY 1, 2, 3
+			SELECT from_account, to_account, kind, sum(amount)::bigint AS amount FROM ledger_entries GROUP BY 1, 2, 3
 		), sides AS (
 			SELECT id, sum(balance) AS balance, sum(spent) AS spent FROM flows, LATERAL (VALUES
-				(from_account, -amount, CASE kind WHEN 'charge' THEN amount ELSE 0 END),
-				(to_account, amount, 0)) side (id, balance, spent)
+				(from_account, -amount, greatest(cost_of(kind, amount), 0)),
+				(to_account, amount, least(cost_of(kind, amount), 0))) side (id, balance, spent)
 			GROUP BY id
 		)
 		SELECT a.id AS account_id, a.team_id, a.kind, figure, stored, coalesce(computed, 0)::bigint AS computed
@@ -49,9 +49,11 @@ func Verify(tx db.Tx) ([]string, error) {
 		SELECT e.id FROM ledger_entries e
 		LEFT JOIN accounts f ON f.id = e.from_account
 		LEFT JOIN accounts t ON t.id = e.to_account
-		WHERE CASE e.kind
-			WHEN 'grant' THEN f.kind = 'funding' AND t.kind = 'budget' AND t.team_id = e.team_id
-			WHEN 'charge' THEN f.kind = 'budget' AND f.team_id = e.team_id AND t.kind = 'revenue' AND t.team_id = e.provider_team_id
+		WHERE CASE
+			WHEN e.kind IN ('grant', 'allowance', 'credit') THEN f.kind = 'funding' AND t.kind = 'budget' AND t.team_id = e.team_id
+			WHEN e.kind IN ('expiry', 'debit') THEN f.kind = 'budget' AND f.team_id = e.team_id AND t.kind = 'funding'
+			WHEN e.kind = 'charge' THEN f.kind = 'budget' AND f.team_id = e.team_id AND t.kind = 'revenue' AND t.team_id = e.provider_team_id
+			WHEN e.kind = 'refund' THEN f.kind = 'revenue' AND f.team_id = e.provider_team_id AND t.kind = 'budget' AND t.team_id = e.team_id
 		END IS NOT TRUE ORDER BY e.id LIMIT ?`, maxProblems).Scan(&strays).Error
 	for _, id := range strays {
 		problems = append(problems, fmt.Sprintf("Entry %d does not run between the accounts that its kind and teams call for.", id))

@@ -19,7 +19,7 @@ func neverReported() *fault.Error {
 func (s abandoning) size() int { return 0 }
 
 func (s abandoning) needs() needs {
-	return needs{callID: s.hold.CallID, teamID: s.hold.TeamID, providerTeamID: s.hold.ProviderTeamID}
+	return needs{call: s.hold}
 }
 
 func (s abandoning) apply(tx *transaction) error {

@@ -2,6 +2,7 @@ package metering
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -15,6 +16,8 @@ import (
 	"skillyard/internal/ledger"
 )
 
+var errMonthIsOver = errors.New("the open month is over")
+
 // step is one hold, settlement or expiry.
 type step interface {
 	// needs says what must be locked and read for the step.
@@ -27,9 +30,8 @@ type step interface {
 }
 
 type needs struct {
-	callID         uuid.UUID
-	teamID         int64
-	providerTeamID int64
+	// call names the call, its parties and its subscription.
+	call ledger.Hold
 	// key is to be claimed.
 	key *calls.Key
 	// held means that the call should have a hold; if it has none, its record says why.
@@ -75,31 +77,32 @@ func commit(ctx context.Context, conn *pgx.Conn, clk clock.Clock, group []*reque
 }
 
 func begin(ctx context.Context, conn *pgx.Conn, clk clock.Clock, group []*request) (*transaction, error) {
-	teamIDs, callIDs := make([]int64, 0, 2*len(group)), make([]uuid.UUID, 0, len(group))
+	named := make([]ledger.Hold, 0, len(group))
 	var keys []calls.Key
 	var held []uuid.UUID
 	for _, r := range group {
 		n := r.step.needs()
-		teamIDs, callIDs = append(teamIDs, n.teamID, n.providerTeamID), append(callIDs, n.callID)
+		named = append(named, n.call)
 		if n.key != nil {
 			keys = append(keys, *n.key)
 		}
 		if n.held {
-			held = append(held, n.callID)
+			held = append(held, n.call.CallID)
 		}
 	}
-	slices.Sort(teamIDs)
 
 	tx := &transaction{taken: map[calls.Key]uuid.UUID{}, priors: map[uuid.UUID]calls.Prior{}, writes: &pgx.Batch{}}
 	reads := &pgx.Batch{}
 	reads.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-	tx.book = ledger.QueueOpen(reads, slices.Compact(teamIDs), callIDs)
+	tx.book = ledger.QueueOpen(reads, named)
 	calls.QueueTaken(reads, keys, clk.Now(), tx.taken)
 	if err := conn.SendBatch(ctx, reads).Close(); err != nil {
 		return nil, err
 	}
 	// Read under the lock, because it chooses the month of the entries.
-	tx.now = clk.Now()
+	if tx.now = clk.Now(); tx.book.MonthIsOver(tx.now) {
+		return nil, errMonthIsOver
+	}
 
 	gone := slices.DeleteFunc(held, func(id uuid.UUID) bool {
 		_, ok := tx.book.Held(id)

@@ -129,7 +129,7 @@ func (f *fixture) number(sql string, args ...any) (n int) {
 
 // together commits steps as one group, whatever the timing, and returns each one's answer.
 func (f *fixture) together(steps ...step) []error {
-	w := &writer{config: f.writer.config, clock: f.clock, log: f.log}
+	w := &writer{db: f.db, config: f.writer.config, clock: f.clock, log: f.log}
 	defer w.disconnect()
 	group := make([]*request, len(steps))
 	for i, s := range steps {

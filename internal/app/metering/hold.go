@@ -16,7 +16,7 @@ type holding struct {
 
 func newHolding(h *gateway.Hold) *holding {
 	s := &holding{hold: ledger.Hold{
-		CallID: h.CallID, Parties: ledger.Parties(h.Parties), Amount: h.Amount,
+		CallID: h.CallID, Parties: ledger.Parties(h.Parties), SubscriptionID: h.SubscriptionID, Amount: h.Amount,
 		StartedAt: h.StartedAt, ExpiresAt: h.Deadline.Add(ledger.HoldGrace),
 	}}
 	if h.Key != nil {
@@ -31,7 +31,7 @@ func newHolding(h *gateway.Hold) *holding {
 func (s *holding) size() int { return 0 }
 
 func (s *holding) needs() needs {
-	n := needs{callID: s.hold.CallID, teamID: s.hold.TeamID, providerTeamID: s.hold.ProviderTeamID}
+	n := needs{call: s.hold}
 	if s.claim != nil {
 		n.key = &s.claim.Key
 	}

@@ -31,7 +31,7 @@ var _ gateway.Meter = (*Meter)(nil)
 func New(database *db.DB, clk clock.Clock, keys *vault.Keyring, log *slog.Logger) *Meter {
 	return &Meter{
 		db: database, clock: clk, keys: keys, log: log,
-		writer: startWriter(database.Pool.Config().ConnConfig, clk, log),
+		writer: startWriter(database, clk, log),
 	}
 }
 

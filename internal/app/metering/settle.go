@@ -5,6 +5,7 @@ import (
 
 	"skillyard/internal/calls"
 	"skillyard/internal/gateway"
+	"skillyard/internal/ledger"
 	"skillyard/internal/money"
 	"skillyard/internal/vault"
 )
@@ -42,7 +43,11 @@ func (s *settling) seal(cost money.Amount) []byte {
 func (s *settling) size() int { return len(s.sealed) }
 
 func (s *settling) needs() needs {
-	return needs{callID: s.record.ID, teamID: s.TeamID, providerTeamID: s.ProviderTeamID, held: s.Hold != nil}
+	n := needs{call: ledger.Hold{CallID: s.record.ID, Parties: ledger.Parties(s.Parties)}, held: s.Hold != nil}
+	if n.held {
+		n.call.SubscriptionID = s.Hold.SubscriptionID
+	}
+	return n
 }
 
 func (s *settling) apply(tx *transaction) error {

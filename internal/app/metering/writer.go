@@ -12,6 +12,7 @@ import (
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
+	"skillyard/internal/ledger"
 )
 
 const (
@@ -35,6 +36,7 @@ const sessionSettings = `
 // writer commits steps in groups: whatever arrived during one commit goes into the next. It has
 // a connection of its own, so that slow pages and exports cannot starve calls.
 type writer struct {
+	db     *db.DB
 	config *pgx.ConnConfig
 	clock  clock.Clock
 	log    *slog.Logger
@@ -57,8 +59,8 @@ func (r *request) wait() error {
 	return r.err
 }
 
-func startWriter(config *pgx.ConnConfig, clk clock.Clock, log *slog.Logger) *writer {
-	w := &writer{config: config, clock: clk, log: log, queue: make(chan *request, maxGroupSize), stopped: make(chan struct{})}
+func startWriter(database *db.DB, clk clock.Clock, log *slog.Logger) *writer {
+	w := &writer{db: database, config: database.Pool.Config().ConnConfig, clock: clk, log: log, queue: make(chan *request, maxGroupSize), stopped: make(chan struct{})}
 	go w.run()
 	return w
 }
@@ -135,7 +137,7 @@ func (w *writer) try(group []*request) error {
 	defer cancel()
 	err := w.connect(ctx)
 	if err == nil {
-		if err = commit(ctx, w.conn, w.clock, group); err == nil {
+		if err = w.commitInOpenMonth(ctx, group); err == nil {
 			return nil
 		}
 		if _, broken := w.conn.Exec(ctx, "ROLLBACK"); broken == nil && !db.IsUnreachable(err) {
@@ -144,6 +146,21 @@ func (w *writer) try(group []*request) error {
 	}
 	w.disconnect()
 	return fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").Because(err)
+}
+
+// commitInOpenMonth turns the month first if midnight has passed, so that the first call of a month
+// already finds its allowance and its caps.
+func (w *writer) commitInOpenMonth(ctx context.Context, group []*request) error {
+	if err := commit(ctx, w.conn, w.clock, group); !errors.Is(err, errMonthIsOver) {
+		return err
+	}
+	if _, err := w.conn.Exec(ctx, "ROLLBACK"); err != nil {
+		return err
+	}
+	if err := w.db.Tx(ctx, func(tx db.Tx) error { return ledger.Turn(tx, w.clock) }); err != nil {
+		return err
+	}
+	return commit(ctx, w.conn, w.clock, group)
 }
 
 func timedOut(err error) bool { return errors.Is(err, context.DeadlineExceeded) }
