@@ -17,6 +17,7 @@ import (
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/app/metering"
 	"skillyard/internal/app/monitoring"
+	"skillyard/internal/app/operations"
 	"skillyard/internal/app/publishing"
 	"skillyard/internal/app/reviews"
 	"skillyard/internal/app/teams"
@@ -27,9 +28,11 @@ import (
 	"skillyard/internal/gate"
 	"skillyard/internal/gateway"
 	"skillyard/internal/money"
+	"skillyard/internal/queue"
 	"skillyard/internal/runner"
 	"skillyard/internal/sandbox"
 	"skillyard/internal/search"
+	"skillyard/internal/smtp"
 	"skillyard/internal/telemetry"
 	"skillyard/internal/vault"
 )
@@ -47,6 +50,10 @@ type Deps struct {
 	Runners        *runner.Set
 	MaxBundleBytes int64
 	NestedSpendCap money.Amount
+	Queue          *queue.Queue
+	PublicURL      string
+	// Mail is nil without a mail server.
+	Mail *smtp.Sender
 	// Spans is nil unless traces are exported.
 	Spans *telemetry.Exporter
 	// Embedder is nil unless search has an embeddings endpoint.
@@ -71,6 +78,7 @@ type App struct {
 	Billing     *billing.Service
 	History     *history.Service
 	Monitoring  *monitoring.Service
+	Operations  *operations.Service
 	Meter       *metering.Meter
 }
 
@@ -80,7 +88,7 @@ func New(deps Deps) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &core.Core{DB: deps.DB, Clock: deps.Clock, Policy: policy, Log: deps.Log}
+	c := &core.Core{DB: deps.DB, Clock: deps.Clock, Policy: policy, Log: deps.Log, Queue: deps.Queue, SendsMail: deps.Mail != nil, PublicURL: deps.PublicURL}
 	meter := metering.New(deps.DB, deps.Clock, deps.ResultKeys, deps.Log)
 	var a *App
 	monitor := monitoring.New(c, func(content gateway.Content) gateway.Stage { return a.Invoking.BreakerStage(content) })
@@ -91,6 +99,7 @@ func New(deps Deps) (*App, error) {
 		Teams:       teams.New(c),
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
 		Marketplace: marketplace.New(c, marketplace.Config{Pulses: monitor.Pulses, Embedder: deps.Embedder}),
+		Operations:  operations.New(c, deps.Mail),
 		Billing:     billing.New(c),
 		Reviews:     reviews.New(c),
 		History:     history.New(c, deps.ResultKeys),

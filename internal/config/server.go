@@ -43,6 +43,9 @@ type Server struct {
 	MaxBundleSize Size          `default:"50MiB" help:"Largest upload of a skill."`
 	StopTimeout   time.Duration `default:"60s" help:"How long a stop waits for running calls."`
 
+	SMTPURL  string `name:"smtp-url" placeholder:"URL" help:"Mail server, as smtp://USER:PASSWORD@HOST:PORT. Without it, nothing is mailed."`
+	MailFrom string `placeholder:"ADDRESS" help:"Sender of the mail."`
+
 	OTLPEndpoint string   `name:"otlp-endpoint" placeholder:"URL" help:"OTLP/HTTP collector that gets each call's spans."`
 	OTLPHeaders  []string `name:"otlp-headers" placeholder:"NAME=VALUE" help:"Headers for the collector, such as its key."`
 

@@ -77,3 +77,12 @@ func (d *DB) Read(ctx context.Context) Tx { return Tx{d.gorm.WithContext(ctx)} }
 func (tx Tx) Lock(name string) error {
 	return tx.Exec("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", name).Error
 }
+
+// TryLock is Lock that does not wait, and reports whether it got the lock.
+func (tx Tx) TryLock(name string) (got bool, err error) {
+	err = tx.Raw("SELECT pg_try_advisory_xact_lock(hashtextextended(?, 0))", name).Scan(&got).Error
+	return got, err
+}
+
+// SQL is the pool as libraries that use database/sql take it.
+func (d *DB) SQL() *sql.DB { return d.sql }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
@@ -8,9 +9,11 @@ import (
 	"skillyard/internal/db"
 	"skillyard/internal/db/cluster"
 	"skillyard/internal/gateway"
+	"skillyard/internal/queue"
 	"skillyard/internal/runner"
 	"skillyard/internal/runner/python"
 	"skillyard/internal/search"
+	"skillyard/internal/smtp"
 	"skillyard/internal/telemetry"
 	"skillyard/migrations"
 )
@@ -24,7 +27,14 @@ func (s *Server) openDeps(ctx context.Context) (deps app.Deps, err error) {
 	if deps.Embedder, err = search.NewEmbedder(s.settings.EmbeddingsURL, s.settings.EmbeddingsModel, s.settings.EmbeddingsKey, s.settings.EmbeddingsFloor); err != nil {
 		return deps, err
 	}
+	deps.PublicURL = cmp.Or(s.settings.PublicURL, s.URL)
+	if deps.Mail, err = smtp.New(s.settings.SMTPURL, s.settings.MailFrom); err != nil {
+		return deps, err
+	}
 	if deps.DB, err = s.openDatabase(ctx); err != nil {
+		return deps, err
+	}
+	if deps.Queue, err = queue.Open(ctx, deps.DB, s.Log); err != nil {
 		return deps, err
 	}
 	if deps.ResultKeys, err = s.resultKeys(ctx, deps.DB); err != nil {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -13,7 +12,7 @@ import (
 // prepare makes the installation ready for its first request, and returns what to tell the operator.
 func (s *Server) prepare(ctx context.Context, deps app.Deps) (string, error) {
 	var welcome strings.Builder
-	address := cmp.Or(s.settings.PublicURL, s.URL)
+	address := deps.PublicURL
 	fmt.Fprintf(&welcome, "\nSkillyard is at %s\n", address)
 
 	if err := s.App.Billing.Configure(ctx, authz.System(), s.settings.Currency, s.settings.BillingZone); err != nil {

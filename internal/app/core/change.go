@@ -19,7 +19,7 @@ type Change struct {
 	// Actor is who the audit entries name.
 	Actor authz.Actor
 
-	policy *authz.Policy
+	core *Core
 }
 
 // Change runs fn in a transaction, and then drops what every replica has cached.
@@ -34,7 +34,7 @@ func (c *Core) QuietChange(ctx context.Context, actor authz.Actor, fn func(*Chan
 
 func (c *Core) begin(actor authz.Actor, fn func(*Change) error) func(db.Tx) error {
 	return func(tx db.Tx) error {
-		return fn(&Change{Tx: tx, Now: c.Clock.Now(), Actor: actor, policy: c.Policy})
+		return fn(&Change{Tx: tx, Now: c.Clock.Now(), Actor: actor, core: c})
 	}
 }
 
@@ -48,7 +48,7 @@ func (ch *Change) Audit(event audit.Event) error {
 
 // NotifyTeam tells those of a team's people who may take the action.
 func (ch *Change) NotifyTeam(teamID int64, whoMay authz.Action, message notify.Message) error {
-	people, err := identity.MembersWithRole(ch.Tx, teamID, ch.policy.TeamRolesThatMay(whoMay)...)
+	people, err := identity.MembersWithRole(ch.Tx, teamID, ch.core.Policy.TeamRolesThatMay(whoMay)...)
 	if err != nil {
 		return err
 	}

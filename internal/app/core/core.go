@@ -9,6 +9,7 @@ import (
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
 	"skillyard/internal/identity"
+	"skillyard/internal/queue"
 )
 
 // Core is embedded in each area's service.
@@ -17,6 +18,11 @@ type Core struct {
 	Clock  clock.Clock
 	Policy *authz.Policy
 	Log    *slog.Logger
+	Queue  *queue.Queue
+	// SendsMail is true if there is a mail server.
+	SendsMail bool
+	// PublicURL starts the links in what leaves the portal, such as mail.
+	PublicURL string
 }
 
 // Authorize returns a FORBIDDEN fault unless the actor may take the action.

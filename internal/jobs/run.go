@@ -1,0 +1,51 @@
+// Package jobs runs the schedules and works the queue. Each job is one call into app.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/go-co-op/gocron/v2"
+
+	"skillyard/internal/app"
+)
+
+type job struct {
+	name  string
+	every time.Duration
+	run   func(context.Context) error
+}
+
+// Start runs each job now and then on its schedule, and works the queue. stop ends both and waits.
+func Start(a *app.App, log *slog.Logger) (stop func(), err error) {
+	scheduler, err := gocron.NewScheduler()
+	if err != nil {
+		return nil, err
+	}
+	for _, j := range schedule(a) {
+		task := gocron.NewTask(func(ctx context.Context) {
+			if err := j.run(ctx); err != nil && ctx.Err() == nil {
+				log.Error("a scheduled job failed", "job", j.name, "error", err)
+			}
+		})
+		_, err := scheduler.NewJob(gocron.DurationJob(j.every), task, gocron.WithName(j.name),
+			gocron.WithSingletonMode(gocron.LimitModeReschedule), gocron.WithStartAt(gocron.WithStartImmediately()))
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("schedule %q: %w", j.name, err), scheduler.Shutdown())
+		}
+	}
+	stopQueue, err := a.Queue.Start(workers(a)...)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("start the queue: %w", err), scheduler.Shutdown())
+	}
+	scheduler.Start()
+	return func() {
+		if err := scheduler.Shutdown(); err != nil {
+			log.Warn("scheduled jobs did not stop in time", "error", err)
+		}
+		stopQueue()
+	}, nil
+}

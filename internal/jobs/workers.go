@@ -1,0 +1,14 @@
+package jobs
+
+import (
+	"skillyard/internal/app"
+	"skillyard/internal/queue"
+)
+
+// workers lists who does each kind of queued job.
+func workers(a *app.App) (all []queue.Worker) {
+	if a.SendsMail {
+		all = append(all, queue.Handle(a.Operations.SendMail))
+	}
+	return all
+}

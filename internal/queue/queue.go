@@ -1,0 +1,86 @@
+// Package queue is durable work, on River. A job is added in the transaction of the change that
+// calls for it, and is tried until it succeeds, on any replica.
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"skillyard/internal/db"
+)
+
+// maxAttempts spreads a job's tries over about two and a half days.
+const maxAttempts = 16
+
+// Job is the arguments of some work. Its kind and its JSON are stored formats.
+type Job interface{ Kind() string }
+
+// Queue takes jobs. It shows none of River's generic types, which every importer would compile again.
+type Queue struct {
+	db     *db.DB
+	log    *slog.Logger
+	insert func(context.Context, *sql.Tx, stored) error
+}
+
+// stored is any job, as River sees it.
+type stored struct {
+	kind string
+	json.RawMessage
+}
+
+func (s stored) Kind() string { return s.kind }
+
+// Open brings River's tables up to date.
+func Open(ctx context.Context, database *db.DB, log *slog.Logger) (*Queue, error) {
+	q := &Queue{db: database, log: slog.New(warningsOnly{log.Handler()})}
+	migrator, err := rivermigrate.New(q.driver(), &rivermigrate.Config{Logger: q.log})
+	if err != nil {
+		return nil, err
+	}
+	err = database.Tx(ctx, func(tx db.Tx) error {
+		if err := tx.Lock("migrate"); err != nil {
+			return err
+		}
+		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("migrate the queue: %w", err)
+	}
+	client, err := river.NewClient(q.driver(), &river.Config{Logger: q.log, MaxAttempts: maxAttempts})
+	q.insert = func(ctx context.Context, tx *sql.Tx, job stored) error {
+		_, err := client.InsertTx(ctx, tx, job, nil)
+		return err
+	}
+	return q, err
+}
+
+func (q *Queue) driver() *riverdatabasesql.Driver { return riverdatabasesql.New(q.db.SQL()) }
+
+// Add queues a job, which exists only if the transaction commits.
+func (q *Queue) Add(tx db.Tx, job Job) error {
+	open, ok := tx.Statement.ConnPool.(*sql.Tx)
+	if !ok {
+		return errors.New("a job is added in a transaction")
+	}
+	arguments, err := json.Marshal(job)
+	if err != nil {
+		return err
+	}
+	return q.insert(tx.Statement.Context, open, stored{job.Kind(), arguments})
+}
+
+// warningsOnly keeps River's running commentary out of the log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
