@@ -17,11 +17,15 @@ func showSettings(v *visit) error {
 	if err != nil {
 		return err
 	}
+	weights, err := v.app.Tools.Weights(v.ctx)
+	if err != nil {
+		return err
+	}
 	form := ui.Form{Values: url.Values{}}
 	if settings.RequireReview {
 		form.Values.Set("require_review", "true")
 	}
-	return v.page("Settings", views.Settings(form))
+	return v.page("Settings", views.Settings(form, weights, v.form))
 }
 
 func saveSettings(v *visit) error {

@@ -80,6 +80,10 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/teams/:team/agents/:id/revoke", inTeam(revokeAgent))
 	private.form("/teams/:team/feed", inTeam(showFeed), inTeam(createFeedToken))
 	private.action("/teams/:team/feed/:id/revoke", inTeam(revokeFeedToken))
+	private.page("/teams/:team/packs", inTeam(showPacks))
+	private.form("/teams/:team/packs/new", inTeam(showNewPack), inTeam(createPack))
+	private.form("/teams/:team/packs/:id", inTeam(showPack), inTeam(changePack))
+	private.action("/teams/:team/packs/:id/delete", inTeam(deletePack))
 	private.form("/teams/:team/secrets", inTeam(showSecrets), inTeam(setSecret))
 	private.action("/teams/:team/secrets/:name/delete", inTeam(deleteSecret))
 	private.form("/teams/:team/subscriptions", inTeam(showSubscriptions), inTeam(subscribeToCategory))
@@ -105,4 +109,5 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/admin/secrets/withdraw", withdrawFolder)
 	private.page("/admin/audit", showAudit)
 	private.form("/admin/settings", showSettings, saveSettings)
+	private.form("/admin/settings/weights", showSettings, saveWeights)
 }

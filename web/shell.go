@@ -30,6 +30,7 @@ var (
 		{"Subscriptions", "/subscriptions", "plug", authz.ReadTeam},
 		{"Agents", "/agents", "agent", authz.ReadTeam},
 		{"Feed", "/feed", "download", authz.ReadTeam},
+		{"Packs", "/packs", "pack", authz.ReadTeam},
 		{"Secrets", "/secrets", "key", authz.ManageSecrets},
 		{"Members", "/members", "people", authz.ReadTeam},
 		{"Billing", "/billing", "wallet", authz.ReadBilling},

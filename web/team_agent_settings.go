@@ -15,7 +15,11 @@ func showAgentSettings(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.page(agent.Name+" · "+v.team.Name, views.AgentSettings(v.team, agent, v.form))
+	choices, err := v.app.Teams.Choices(v.ctx, v.actor, v.team.Slug)
+	if err != nil {
+		return err
+	}
+	return v.page(agent.Name+" · "+v.team.Name, views.AgentSettings(v.team, agent, choices, v.form))
 }
 
 func configureAgent(v *visit) error {
@@ -24,6 +28,12 @@ func configureAgent(v *visit) error {
 	err := cmp.Or(charsErr, itemsErr)
 	if err == nil {
 		changes := teams.AgentChanges{ToolMode: new(v.FormValue("tool_mode")), MaxResultChars: &chars, MaxResultItems: &items}
+		switch ticked := v.Request().PostForm; v.FormValue("limited") {
+		case "true":
+			changes.Packs, changes.Skills, changes.Categories = new(ticked["packs"]), v.tickedSkills(), new(ticked["categories"])
+		case "false":
+			changes.Limited = new(false)
+		}
 		_, err = v.app.Teams.ConfigureAgent(v.ctx, v.actor, v.team.Slug, v.id(), changes)
 	}
 	if err != nil {

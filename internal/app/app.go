@@ -107,8 +107,8 @@ func New(deps Deps) (*App, error) {
 	a.Invoking = invoking.New(c, invoking.Config{
 		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(meter))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
-	a.Tools = tools.New(c, a.Invoking, a.Marketplace)
 	a.Feeds = feeds.New(c, a.Invoking)
+	a.Tools = tools.New(c, tools.Config{Invoking: a.Invoking, Marketplace: a.Marketplace, Pulses: a.Monitoring.Pulses})
 	a.Publishing = publishing.New(c, publishing.Config{
 		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,
 		EndTerminatedRuns: a.Invoking.EndTerminatedRuns,

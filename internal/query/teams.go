@@ -60,11 +60,12 @@ type Agent struct {
 	CreatedAt time.Time
 	RevokedAt *time.Time
 	identity.AgentSettings
+	AgentAccess
 }
 
 // Agents lists a team's agents, newest first.
 func Agents(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (paging.Page[Agent], error) {
-	q := tx.Table("agents a").Select(`a.id, a.name, a.created_at, a.revoked_at, a.tool_mode, a.max_result_chars, a.max_result_items,
+	q := tx.Table("agents a").Select(`a.id, a.name, a.created_at, a.revoked_at, a.tool_mode, a.max_result_chars, a.max_result_items, `+accessColumns+`,
 		coalesce((SELECT hint FROM credentials WHERE agent_id = a.id ORDER BY id DESC LIMIT 1), '') AS key_hint`).
 		Where("a.team_id = ?", teamID)
 	q = inScope(q, "a.team_id", scope)

@@ -8,15 +8,19 @@ import (
 
 // ReachableSkill is a skill, and a team that owns it or has an active subscription to it.
 type ReachableSkill struct {
-	Name   string
-	TeamID int64
+	ID   int64
+	Name string
+	// Category is that of its current version.
+	Category string
+	TeamID   int64
 }
 
 // ReachableSkills lists what the teams in scope own or subscribe to.
 func ReachableSkills(tx db.Tx, scope authz.Scope) (skills []ReachableSkill, err error) {
-	own := inScope(tx.Table("skills s").Select("s.name, s.team_id"), "s.team_id", scope)
-	subscribed := inScope(tx.Table("subscriptions u").Select("s.name, u.team_id").
+	own := inScope(tx.Table("skills s").Select("s.id, s.team_id"), "s.team_id", scope)
+	subscribed := inScope(tx.Table("subscriptions u").Select("s.id, u.team_id").
 		Joins("JOIN skills s ON s.id = u.skill_id").Where("u.status = ?", subscription.Active), "u.team_id", scope)
-	err = tx.Raw("SELECT name, team_id FROM (?) own UNION ALL SELECT name, team_id FROM (?) subscribed", own, subscribed).Scan(&skills).Error
+	err = tx.Raw(`SELECT r.id, r.team_id, s.name, coalesce(v.manifest->>'category', '') AS category
+		FROM ((?) UNION ALL (?)) r JOIN skills s USING (id) LEFT JOIN skill_versions v ON v.id = s.current_version_id`, own, subscribed).Scan(&skills).Error
 	return skills, err
 }

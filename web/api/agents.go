@@ -22,9 +22,15 @@ type Agent struct {
 	ToolMode       string `json:"tool_mode" enum:"all,search"`
 	MaxResultChars int    `json:"max_result_chars"`
 	MaxResultItems int    `json:"max_result_items"`
+
+	Limited    bool     `json:"limited" doc:"Whether it may call only its packs, skills and categories."`
+	Packs      []string `json:"packs" nullable:"false"`
+	Skills     []string `json:"skills" nullable:"false"`
+	Categories []string `json:"categories" nullable:"false"`
 }
 
-func (a Agent) with(s identity.AgentSettings) Agent {
+func (a Agent) with(s identity.AgentSettings, access query.AgentAccess) Agent {
+	a.Limited, a.Packs, a.Skills, a.Categories = access.Limited, query.Names(access.Packs), query.Names(access.Skills), append([]string{}, access.Categories...)
 	a.ToolMode, a.MaxResultChars, a.MaxResultItems = s.ToolMode, s.MaxResultChars, s.MaxResultItems
 	return a
 }
@@ -46,13 +52,13 @@ type createAgentInput struct {
 
 func (a *API) createAgent(ctx context.Context, actor authz.Actor, in *createAgentInput) (Agent, error) {
 	agent, key, err := a.app.Teams.CreateAgent(ctx, actor, in.Team, in.Body.Name)
-	return Agent{ID: id(agent.ID), Name: agent.Name, Key: key, CreatedAt: agent.CreatedAt}.with(agent.AgentSettings), err
+	return Agent{ID: id(agent.ID), Name: agent.Name, Key: key, CreatedAt: agent.CreatedAt}.with(agent.AgentSettings, query.AgentAccess{}), err
 }
 
 func (a *API) listAgents(ctx context.Context, actor authz.Actor, in *teamList) (List[Agent], error) {
 	page, err := a.app.Teams.Agents(ctx, actor, in.Team, in.page())
 	return listOf(page, func(agent query.Agent) Agent {
-		return Agent{ID: id(agent.ID), Name: agent.Name, CreatedAt: agent.CreatedAt, RevokedAt: agent.RevokedAt}.with(agent.AgentSettings)
+		return Agent{ID: id(agent.ID), Name: agent.Name, CreatedAt: agent.CreatedAt, RevokedAt: agent.RevokedAt}.with(agent.AgentSettings, agent.AgentAccess)
 	}), err
 }
 
@@ -63,12 +69,17 @@ type configureAgentInput struct {
 		ToolMode       *string `json:"tool_mode,omitempty" doc:"Over MCP, all shows a tool for each skill; search shows find_skills, describe_skill and call_skill."`
 		MaxResultChars *int    `json:"max_result_chars,omitempty" doc:"A longer result is cut. 0 is no limit."`
 		MaxResultItems *int    `json:"max_result_items,omitempty" doc:"A longer list in a result is cut. 0 is no limit."`
+
+		Limited    *bool     `json:"limited,omitempty" doc:"Sending any of the three lists makes it true. False empties them, and lets the agent call all that its team may."`
+		Packs      *[]string `json:"packs,omitempty" doc:"Names of the team's packs."`
+		Skills     *[]string `json:"skills,omitempty" doc:"Names of skills that the team owns or subscribes to."`
+		Categories *[]string `json:"categories,omitempty" doc:"Each gives all that the team may call in it, now or later."`
 	}
 }
 
 func (a *API) configureAgent(ctx context.Context, actor authz.Actor, in *configureAgentInput) (Agent, error) {
 	agent, err := a.app.Teams.ConfigureAgent(ctx, actor, in.Team, in.number(), teams.AgentChanges(in.Body))
-	return Agent{ID: id(agent.ID), Name: agent.Name, CreatedAt: agent.CreatedAt}.with(agent.AgentSettings), err
+	return Agent{ID: id(agent.ID), Name: agent.Name, CreatedAt: agent.CreatedAt}.with(agent.AgentSettings, agent.AgentAccess), err
 }
 
 func (a *API) revokeAgent(ctx context.Context, actor authz.Actor, in *teamItem) error {

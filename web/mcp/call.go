@@ -12,10 +12,11 @@ import (
 	"skillyard/internal/gateway"
 	"skillyard/internal/identity"
 	"skillyard/web/request"
+	"skillyard/web/toolform"
 )
 
 const (
-	metaPrefix = "skillyard/"
+	metaPrefix = toolform.MetaPrefix
 	// From this revision on, a result states its type.
 	typedResults = "2026-07-28"
 )

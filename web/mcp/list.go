@@ -2,16 +2,13 @@ package mcp
 
 import (
 	"encoding/base64"
-	"fmt"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"skillyard/internal/app/tools"
 	"skillyard/internal/identity"
-	"skillyard/internal/manifest"
-	"skillyard/internal/money"
 	"skillyard/internal/paging"
+	"skillyard/web/toolform"
 )
 
 // private keeps one caller's list out of shared caches, and lets no client keep a stale one.
@@ -40,45 +37,10 @@ func (s *server) list(who *caller, params *sdk.ListToolsParams) (*sdk.ListToolsR
 	}
 	billing, err := s.app.Billing.Settings(who.ctx)
 	for _, tool := range found.Items {
-		list.Tools = append(list.Tools, definitionOf(tool, billing.Currency))
+		list.Tools = append(list.Tools, toolform.MCP(tool, billing.Currency))
 	}
 	if found.Next != "" {
 		list.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(cursorMark + found.Next))
 	}
 	return list, err
-}
-
-func definitionOf(tool tools.Tool, currency string) *sdk.Tool {
-	m := tool.Manifest
-	notes := append([]string{m.Description, "Price: " + priceInWords(tool.Price, currency) + "."}, tool.Hints...)
-	definition := &sdk.Tool{
-		Name: tool.Name, Title: m.Title, Description: strings.Join(notes, "\n\n"), InputSchema: tool.InputSchema, Annotations: annotationsOf(m),
-		Meta: sdk.Meta{
-			metaPrefix + "skill": m.Name, metaPrefix + "version": tool.Version,
-			metaPrefix + "price": map[string]any{"each": tool.Price.Each, "per": tool.Price.Noun(), "at_most": tool.Price.Ceiling(), "currency": currency},
-		},
-	}
-	if tool.OutputSchema != nil {
-		definition.OutputSchema = tool.OutputSchema
-	}
-	return definition
-}
-
-func priceInWords(price money.Price, currency string) string {
-	if price.Each == 0 {
-		return "free"
-	}
-	words := fmt.Sprintf("%s %s per %s", price.Each, currency, price.Noun())
-	if price.Ceiling() > price.Each {
-		words += fmt.Sprintf(", at most %s a call", price.Ceiling())
-	}
-	return words
-}
-
-// annotationsOf calls a skill read-only just when it has no way to reach anything. Clients skip
-// asking their user on the strength of that.
-func annotationsOf(m *manifest.Manifest) *sdk.ToolAnnotations {
-	local := m.Kind == manifest.Python || m.Kind == manifest.WASM
-	sealed := m.Kind == manifest.Instructions || local && len(m.Security.Egress)+len(m.EnvVars)+len(m.Dependencies) == 0
-	return &sdk.ToolAnnotations{Title: m.Title, IdempotentHint: m.Limits.Idempotent, ReadOnlyHint: sealed, OpenWorldHint: new(!sealed)}
 }

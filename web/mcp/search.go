@@ -3,19 +3,24 @@ package mcp
 import (
 	"encoding/json"
 	"maps"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"skillyard/internal/app/tools"
+	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/schema"
 	"skillyard/internal/text"
+	"skillyard/web/toolform"
 )
 
 const (
 	findSchema = `{"type": "object", "additionalProperties": false, "properties": {
 		"query": {"type": "string", "description": "What you need done, in a few words or a sentence. Leave it out to list skills by name."},
+		"input": {"type": "object", "description": "The arguments that you mean to send. Skills that would refuse them are left out."},
+		"pack": {"type": "string", "description": "Look only in the team's pack of this name."},
+		"format": {"type": "string", "enum": ["openai", "anthropic", "mcp"], "description": "Also give each skill's full tool definition, in this form."},
 		"limit": {"type": "integer", "minimum": 1, "maximum": 50, "default": 8}}}`
 	describeSchema = `{"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
 		"name": {"type": "string", "description": "A name from find_skills."}}}`
@@ -56,9 +61,9 @@ type searchHandler func(*server, *caller, *sdk.CallToolParamsRaw) (*result, erro
 
 // searchArguments is those of the three tools together.
 type searchArguments struct {
-	Query, Name, Version string
-	Limit                float64
-	Arguments            json.RawMessage
+	Query, Pack, Format, Name, Version string
+	Limit                              float64
+	Input, Arguments                   json.RawMessage
 }
 
 // checked holds a tool's arguments to its schema, as a skill's are.
@@ -90,18 +95,35 @@ type summary struct {
 	Price       string `json:"price"`
 }
 
+type foundSkill struct {
+	summary
+	Why string `json:"why"`
+}
+
 func (s *server) findSkills(who *caller, in searchArguments, _ sdk.Meta) (*result, error) {
-	found, err := s.app.Tools.Find(who.ctx, who.actor, strings.TrimSpace(in.Query), int(in.Limit))
-	if err != nil {
+	found, err := s.app.Tools.Select(who.ctx, who.actor, tools.Request{Task: in.Query, Limit: int(in.Limit), Input: in.Input, Pack: in.Pack})
+	if fault.Is(err, fault.InvalidRequest) {
+		// Here the mistake is the model's to mend, not its host's.
+		return nil, fault.New(fault.InvalidInput, "%s", fault.From(err).Message)
+	} else if err != nil {
 		return nil, err
 	}
 	billing, err := s.app.Billing.Settings(who.ctx)
-	skills := make([]summary, len(found))
-	for i, tool := range found {
-		skills[i] = summary{tool.Name, text.Clip(tool.Manifest.Description, summaryChars), priceInWords(tool.Price, billing.Currency)}
+	answer := struct {
+		Skills  []foundSkill           `json:"skills"`
+		Tools   []any                  `json:"tools,omitzero"`
+		Dropped []toolform.DroppedTool `json:"dropped,omitempty"`
+	}{Skills: make([]foundSkill, len(found.Choices)), Dropped: toolform.Dropped(found)}
+	for i, c := range found.Choices {
+		answer.Skills[i] = foundSkill{summary{c.Name, text.Clip(c.Manifest.Description, summaryChars), toolform.PriceInWords(c.Price, billing.Currency)}, c.Why}
 	}
-	r := succeeded(encode(map[string][]summary{"skills": skills}))
-	if len(skills) == 0 {
+	if in.Format != "" {
+		answer.Tools = toolform.All(found.Choices, in.Format, billing.Currency)
+	}
+	r := succeeded(encode(answer))
+	if len(answer.Skills) == 0 && len(answer.Dropped) > 0 {
+		r.addText("The skills that match refuse that input. Mend it, or leave it out.")
+	} else if len(answer.Skills) == 0 {
 		r.addText("None of the skills that you may call matches. Try other words, or leave the query out to list them.")
 	}
 	return r, err
@@ -124,7 +146,7 @@ func (s *server) describeSkill(who *caller, in searchArguments, _ sdk.Meta) (*re
 		Idempotent   bool               `json:"idempotent"`
 		Hints        []string           `json:"hints,omitempty"`
 	}{
-		summary{tool.Name, m.Description, priceInWords(tool.Price, billing.Currency)},
+		summary{tool.Name, m.Description, toolform.PriceInWords(tool.Price, billing.Currency)},
 		tool.Version, m.InputSchema, m.OutputSchema, m.Examples, m.Limits.Idempotent, tool.Hints,
 	})), err
 }

@@ -12,6 +12,7 @@ import (
 	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
+	"skillyard/internal/toolset"
 )
 
 const (
@@ -39,6 +40,7 @@ type Service struct {
 	tabs          *lru.Cache[teamAndSkill, *tab]
 	listings      *db.Cache[string, *catalog.Listing]
 	subscriptions *db.Cache[teamAndSkill, *terms]
+	limits        *db.Cache[int64, *toolset.Limit]
 	// runnables outlive changes, since versions never change.
 	runnables *lru.Cache[gateway.Content, *gateway.Runnable]
 }
@@ -50,6 +52,7 @@ func New(c *core.Core, config Config) *Service {
 		tabs:          lru.New[teamAndSkill, *tab](cachedSubscriptions),
 		listings:      db.NewCache[string, *catalog.Listing](c.DB, cachedSkills),
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
+		limits:        db.NewCache[int64, *toolset.Limit](c.DB, cachedSubscriptions),
 		runnables:     lru.New[gateway.Content, *gateway.Runnable](cachedSkills),
 	}
 	s.gateway = gateway.New(config.Meter, config.Runners, c.Clock, s.breakerMoved)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"skillyard/internal/authz"
-	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 	"skillyard/internal/schema/portable"
@@ -32,7 +31,8 @@ func Name(skill string) string { return strings.ReplaceAll(skill, ".", "_") }
 
 type safeSchemas struct{ input, output json.RawMessage }
 
-func (s *Service) toolOf(actor authz.Actor, access *gateway.Access, target gateway.Target) Tool {
+func (s *Service) toolOf(actor authz.Actor, skill *admitted) Tool {
+	target := skill.Target
 	key := target.Content()
 	safe, known := s.schemas.Get(key)
 	if !known {
@@ -43,7 +43,7 @@ func (s *Service) toolOf(actor authz.Actor, access *gateway.Access, target gatew
 		safe.output = nil // An answer that was cut may not fit.
 	}
 	return Tool{
-		Name: Name(access.Skill), SkillID: access.SkillID, Version: target.Version, Manifest: target.Manifest,
+		Name: skill.toolName, SkillID: skill.id, Version: target.Version, Manifest: target.Manifest,
 		Price: target.Price, Hints: target.Hints, InputSchema: safe.input, OutputSchema: safe.output,
 	}
 }

@@ -3,20 +3,17 @@ package tools
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
-	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/health"
 	"skillyard/internal/lru"
 	"skillyard/internal/paging"
-	"skillyard/internal/query"
+	"skillyard/internal/toolset"
 )
 
 const (
@@ -24,84 +21,54 @@ const (
 	schemaBytes  = 16 << 20
 )
 
+// Config is what tools need from the other use cases.
+type Config struct {
+	Invoking    *invoking.Service
+	Marketplace *marketplace.Service
+	Pulses      func(context.Context) *health.Pulses
+}
+
 // Service holds the use cases. Once warm, none makes a query.
 type Service struct {
 	*core.Core
-	invoking    *invoking.Service
-	marketplace *marketplace.Service
-	reachable   *db.Cache[string, []candidate]
-	schemas     *lru.Cache[gateway.Content, safeSchemas]
+	config    Config
+	reachable *db.Cache[string, *candidates]
+	packs     *db.Cache[[2]string, map[int64]bool]
+	weights   *db.Cache[struct{}, toolset.Weights]
+	schemas   *lru.Cache[gateway.Content, safeSchemas]
 }
 
 // New returns the use cases.
-func New(c *core.Core, calls *invoking.Service, market *marketplace.Service) *Service {
+func New(c *core.Core, config Config) *Service {
 	return &Service{
-		Core: c, invoking: calls, marketplace: market,
-		reachable: db.NewCache[string, []candidate](c.DB, cachedScopes),
+		Core: c, config: config,
+		reachable: db.NewCache[string, *candidates](c.DB, cachedScopes),
+		packs:     db.NewCache[[2]string, map[int64]bool](c.DB, cachedScopes),
+		weights:   db.NewCache[struct{}, toolset.Weights](c.DB, 1),
 		schemas:   lru.Weighed(schemaBytes, func(_ gateway.Content, s safeSchemas) int { return len(s.input) + len(s.output) }),
 	}
-}
-
-// candidate is a skill that one of the actor's teams owns or subscribes to.
-type candidate struct {
-	query.ReachableSkill
-	toolName string
 }
 
 // List gives the tools that the actor may call, by name. Its cursor is a name, so a change between
 // pages neither repeats nor skips a tool.
 func (s *Service) List(ctx context.Context, actor authz.Actor, page paging.Request) (paging.Page[Tool], error) {
-	tools, err := s.callable(ctx, actor, page.Size()+1, func(c candidate) bool { return c.toolName > page.Cursor })
-	return paging.Cut(page, tools, func(t Tool) string { return t.Name }), err
-}
-
-// callable returns up to limit of the wanted candidates that the actor may call.
-func (s *Service) callable(ctx context.Context, actor authz.Actor, limit int, wanted func(candidate) bool) (tools []Tool, err error) {
-	candidates, err := s.candidates(ctx, actor)
+	reach, err := s.reachOf(ctx, actor)
 	if err != nil {
-		return nil, err
+		return paging.Page[Tool]{}, err
 	}
-	for _, c := range candidates {
-		if len(tools) == limit {
+	var tools []Tool
+	for _, c := range reach.inOrder {
+		if len(tools) > page.Size() {
 			break
 		}
-		if !wanted(c) || len(tools) > 0 && tools[len(tools)-1].Name == c.toolName {
+		if c.toolName <= page.Cursor || !reach.allows(c) {
 			continue
 		}
-		switch tool, err := s.admit(ctx, actor, c); {
-		case err == nil:
-			tools = append(tools, tool)
-		case fault.Is(fault.From(err), fault.Internal):
-			return nil, err
+		if found, err := s.admit(ctx, actor, c); err != nil {
+			return paging.Page[Tool]{}, err
+		} else if found != nil {
+			tools = append(tools, s.toolOf(actor, found))
 		}
 	}
-	return tools, nil
-}
-
-func (s *Service) candidates(ctx context.Context, actor authz.Actor) ([]candidate, error) {
-	scope := s.Policy.Scope(actor, authz.Call)
-	return s.reachable.Get(fmt.Sprint(scope), func() ([]candidate, error) {
-		skills, err := query.ReachableSkills(s.DB.Read(ctx), scope)
-		candidates := make([]candidate, len(skills))
-		for i, skill := range skills {
-			candidates[i] = candidate{skill, Name(skill.Name)}
-		}
-		slices.SortStableFunc(candidates, func(a, b candidate) int { return strings.Compare(a.toolName, b.toolName) })
-		return candidates, err
-	})
-}
-
-// admit puts a candidate through the checks of a call.
-func (s *Service) admit(ctx context.Context, actor authz.Actor, c candidate) (Tool, error) {
-	// With just the one seat, there is no doubt who would pay, and no team to look up.
-	seat, seated := actor.SeatIn(c.TeamID)
-	actor.Teams = nil
-	if seated {
-		actor.Teams = []authz.Seat{seat}
-	}
-	access, target, err := s.invoking.Preview(ctx, actor, "", c.Name, "")
-	if err != nil {
-		return Tool{}, err
-	}
-	return s.toolOf(actor, access, target), nil
+	return paging.Cut(page, tools, func(t Tool) string { return t.Name }), nil
 }
