@@ -28,6 +28,7 @@ var chapters = []func(*story){
 	curateSkills,
 	retireAndDraft,
 	keepSecrets,
+	packSkills,
 	offerASkill,
 	reviewSkills,
 }

@@ -85,6 +85,14 @@ func (s *Service) Select(ctx context.Context, actor authz.Actor, r Request) (sel
 		explain(peers, len(selection.Choices), r.Task != "")
 		selection.Choices = append(selection.Choices, peers[:min(len(peers), r.Limit-len(selection.Choices))]...)
 	}
+	shown := make([]int64, len(selection.Choices))
+	for i, choice := range selection.Choices {
+		shown[i] = choice.SkillID
+	}
+	if r.Task != "" {
+		// Search learns from the call that follows.
+		s.config.Marketplace.NoteSearch(ctx, actor, r.Task, shown)
+	}
 	return selection, nil
 }
 
