@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"skillyard/internal/db"
 	st "skillyard/internal/servertest"
 )
 
@@ -65,7 +66,7 @@ func TestSelectChoosesAndSaysWhy(t *testing.T) {
 	require.Equal(t, []string{"shop_beta", "shop_alpha", "shop_gamma"}, selected(agent, task))
 
 	agent.Invoke("shop_gamma", st.Object{}).Want(http.StatusOK)
-	require.NoError(t, admin.App.Monitoring.Flush(t.Context()))
+	require.NoError(t, admin.Running.App.Monitoring.Flush(t.Context()))
 	require.Equal(t, "100", agent.Post("/tools/select", st.Object{"task": "shop_gamma"}).At("reasons.0.health"))
 }
 
@@ -106,4 +107,35 @@ func TestALimitedAgentCallsOnlyWhatItIsGiven(t *testing.T) {
 	require.Equal(t, "true", callTool(t, session, "describe_skill", st.Object{"name": "wipe"}).At("isError"))
 	configure(st.Object{"limited": false, "tool_mode": "all"}).Want(http.StatusOK)
 	mayCall("refund", "track", "wipe")
+}
+
+// BenchmarkSelect chooses among 10,000 callable skills, all of which match. Cold is the first request after a change.
+func BenchmarkSelect(b *testing.B) {
+	admin := st.Start(b)
+	admin.Team("maker")
+	admin.Publish("maker", st.HTTPSpec("first", st.Upstream(b, st.Echo), ""), "").Want(http.StatusCreated)
+	app, agent := admin.Running.App, admin.Agent("maker")
+	change := func(sql string) {
+		require.NoError(b, app.DB.Change(b.Context(), func(tx db.Tx) error { return tx.Exec(sql).Error }))
+	}
+	change(`INSERT INTO skills (name, name_key, team_id, owner_id, revision, created_at, updated_at)
+		SELECT 'copy' || n, 'copy' || n, team_id, owner_id, nextval('catalog_revision'), now(), now() FROM skills, generate_series(2, 10000) n`)
+	change(`INSERT INTO skill_versions (skill_id, version, manifest, findings, readme, bundle_digest, published_by, created_at, status, rollout, canary_percent, promotion)
+		SELECT s.id, version, replace(manifest::text, 'first', s.name)::json, findings, '', bundle_digest, published_by, now(), status, rollout, 0, 1
+		FROM skill_versions, skills s WHERE s.name <> 'first'`)
+	change(`UPDATE skills s SET current_version_id = v.id, revision = nextval('catalog_revision') FROM skill_versions v WHERE v.skill_id = s.id`)
+	change("ANALYZE")
+	choose := func() { require.Len(b, selected(agent, st.Object{"task": "a skill for a test"}), 5) }
+	choose()
+	b.Run("warm", func(b *testing.B) {
+		for b.Loop() {
+			choose()
+		}
+	})
+	b.Run("cold", func(b *testing.B) {
+		for b.Loop() {
+			change("SELECT 1")
+			choose()
+		}
+	})
 }
