@@ -20,7 +20,7 @@ func ReachableSkills(tx db.Tx, scope authz.Scope) (skills []ReachableSkill, err 
 	own := inScope(tx.Table("skills s").Select("s.id, s.team_id"), "s.team_id", scope)
 	subscribed := inScope(tx.Table("subscriptions u").Select("s.id, u.team_id").
 		Joins("JOIN skills s ON s.id = u.skill_id").Where("u.status = ?", subscription.Active), "u.team_id", scope)
-	err = tx.Raw(`SELECT r.id, r.team_id, s.name, coalesce(v.manifest->>'category', '') AS category
-		FROM ((?) UNION ALL (?)) r JOIN skills s USING (id) LEFT JOIN skill_versions v ON v.id = s.current_version_id`, own, subscribed).Scan(&skills).Error
+	err = tx.Raw(`SELECT r.id, r.team_id, s.name, s.category
+		FROM ((?) UNION ALL (?)) r JOIN skills s USING (id)`, own, subscribed).Scan(&skills).Error
 	return skills, err
 }
