@@ -80,7 +80,7 @@ func explain(peers []Choice, ahead int, searched bool) {
 		case c.Exact:
 			place = "Its name is exactly what was asked for."
 		case len(peers) > 1:
-			place = fmt.Sprintf("Number %d by score of %d skills that match about equally.", i+1, len(peers))
+			place = fmt.Sprintf("Number %d of %d skills that match about equally.", i+1, len(peers))
 			if ahead > 0 {
 				place = "It matches less well than the first. " + place
 			}
