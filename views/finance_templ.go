@@ -17,6 +17,7 @@ import (
 // FinancePage is one month of every team that the reader may see.
 type FinancePage struct {
 	billing.Overview
+	Tabs     []ui.Link
 	MayGrant bool
 	// GrantTo is the team that the grant form starts on, and Key its idempotency key.
 	GrantTo, Key string
@@ -68,6 +69,10 @@ func Finance(p FinancePage) templ.Component {
 			return nil
 		})
 		templ_7745c5c3_Err = ui.Head("Finance", "What each team spent and earned. An amount opens to what lies behind it.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = ui.Tabs("Finance", p.Tabs).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -263,7 +268,7 @@ func teamTotals(o billing.Overview) templ.Component {
 				var templ_7745c5c3_Var9 string
 				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Count(team.Calls))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/finance.templ`, Line: 72, Col: 55}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/finance.templ`, Line: 74, Col: 55}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 				if templ_7745c5c3_Err != nil {

@@ -15,7 +15,7 @@ func showFinance(v *visit) error {
 		return err
 	}
 	return v.page("Finance", views.Finance(views.FinancePage{
-		Overview: overview, MayGrant: v.may(authz.Grant, authz.Org()), GrantTo: v.QueryParam("team"), Key: rand.Text(), Form: v.form,
+		Overview: overview, Tabs: v.financeTabs(), MayGrant: v.may(authz.Grant, authz.Org()), GrantTo: v.QueryParam("team"), Key: rand.Text(), Form: v.form,
 	}))
 }
 

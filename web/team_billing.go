@@ -21,7 +21,7 @@ func showTeamBilling(v *visit) error {
 		return err
 	}
 	return v.page("Billing · "+v.team.Name, views.TeamBilling(views.TeamBillingPage{
-		Team: v.team, Money: money, Lines: lines.Items, Kind: kind, Pages: v.pages(lines.Next), MayGrant: v.mayInTeam(authz.Grant),
+		Team: v.team, Tabs: v.teamBillingTabs(), Money: money, Lines: lines.Items, Kind: kind, Pages: v.pages(lines.Next), MayGrant: v.mayInTeam(authz.Grant),
 	}))
 }
 

@@ -11,8 +11,22 @@ import (
 	"skillyard/internal/query"
 )
 
-// LineFilter picks a team's ledger lines. An empty Month is this month, and an empty Kind is every kind.
-type LineFilter struct{ Month, Kind string }
+// LineFilter picks ledger lines. What is left empty does not narrow them.
+type LineFilter struct {
+	// Day wins over Month. With neither, it is this month.
+	Month, Day string
+	// Kind is a ledger.Kind; "cost" for charges and corrections together; "funds" for grants, allowances
+	// and expiry; or, in a team's ledger, "earning".
+	Kind string
+	// Team paid and Provider earned. Both are slugs.
+	Team, Provider string
+	Skill          string
+	// Caller is agent:ID or user:ID.
+	Caller     string
+	CostCentre string
+	// Corrects is the closed month that late corrections are about, or "none" for all other lines.
+	Corrects string
+}
 
 // Lines lists a team's ledger for a month, newest first.
 func (s *Service) Lines(ctx context.Context, actor authz.Actor, slug string, filter LineFilter, page paging.Request) (none paging.Page[query.LedgerLine], err error) {
