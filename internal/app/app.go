@@ -9,6 +9,7 @@ import (
 	"skillyard/internal/app/accounts"
 	"skillyard/internal/app/attention"
 	"skillyard/internal/app/billing"
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/environment"
 	"skillyard/internal/app/feeds"
@@ -76,6 +77,7 @@ type App struct {
 	Invoking    *invoking.Service
 	Tools       *tools.Service
 	Billing     *billing.Service
+	Budgeting   *budgeting.Service
 	History     *history.Service
 	Monitoring  *monitoring.Service
 	Operations  *operations.Service
@@ -101,6 +103,7 @@ func New(deps Deps) (*App, error) {
 		Marketplace: marketplace.New(c, marketplace.Config{Pulses: monitor.Pulses, Embedder: deps.Embedder}),
 		Operations:  operations.New(c, deps.Mail),
 		Billing:     billing.New(c),
+		Budgeting:   budgeting.New(c),
 		Reviews:     reviews.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
