@@ -10,6 +10,7 @@ import (
 	"skillyard/internal/app/attention"
 	"skillyard/internal/app/billing"
 	"skillyard/internal/app/budgeting"
+	"skillyard/internal/app/closing"
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/environment"
 	"skillyard/internal/app/feeds"
@@ -78,6 +79,7 @@ type App struct {
 	Tools       *tools.Service
 	Billing     *billing.Service
 	Budgeting   *budgeting.Service
+	Closing     *closing.Service
 	History     *history.Service
 	Monitoring  *monitoring.Service
 	Operations  *operations.Service
@@ -104,6 +106,7 @@ func New(deps Deps) (*App, error) {
 		Operations:  operations.New(c, deps.Mail),
 		Billing:     billing.New(c),
 		Budgeting:   budgeting.New(c),
+		Closing:     closing.New(c),
 		Reviews:     reviews.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
