@@ -2,8 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -13,10 +11,6 @@ const (
 	maxQueryWords = 128
 	// maxKeywords is the longest query that is taken for keywords, not a sentence.
 	maxKeywords = 3
-	// maxGuessedWords bounds the scans of the vocabulary in one search.
-	maxGuessedWords = 8
-	// visibilitySample is how many of a term's documents are tried to learn whether the reader sees any.
-	visibilitySample = 64
 )
 
 // What a guess is worth beside the word itself. The unknown words of a sentence are more often names
@@ -38,8 +32,11 @@ type queryWord struct {
 	// unfinished is set when the reader may still be typing the word.
 	unfinished bool
 	// known is set when a document that the reader may see holds the term.
-	known  bool
-	weight float64
+	known bool
+	// suspect is set when the word may be mistyped, and corrections are then what it may have meant.
+	suspect     bool
+	corrections []string
+	weight      float64
 }
 
 // reading is one way to understand a query word.
@@ -69,21 +66,6 @@ func parse(query string) []queryWord {
 	return parsed
 }
 
-// sample returns some documents that hold a term, in their own text if own is set.
-func (x *Index) sample(term string, own bool) []int64 {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	list := x.postings[term]
-	tried := min(len(list), visibilitySample)
-	ids := make([]int64, 0, tried)
-	for i := range tried {
-		if p := list[i*len(list)/tried]; p.count > 0 || !own {
-			ids = append(ids, x.entries[p.slot].id)
-		}
-	}
-	return ids
-}
-
 // readings returns, for each word, the word itself and then the guesses at what else it may mean.
 func (x *Index) readings(query []queryWord) [][]reading {
 	trust := 1.0
@@ -91,7 +73,6 @@ func (x *Index) readings(query []queryWord) [][]reading {
 		trust = sentenceWeight
 	}
 	all := make([][]reading, len(query))
-	guessed := 0
 	for i, w := range query {
 		all[i] = []reading{{w.term, w.weight}}
 		guess := func(terms []string, weight float64) {
@@ -106,14 +87,10 @@ func (x *Index) readings(query []queryWord) [][]reading {
 			continue
 		}
 		guess(x.vocabulary.relatives(w.term), relativeWeight)
-		suspect := !w.known && guessed < maxGuessedWords && strings.ContainsFunc(w.text, unicode.IsLetter)
-		if w.unfinished || suspect && utf8.RuneCountInString(w.text) >= 3 {
+		if w.unfinished || w.suspect && utf8.RuneCountInString(w.text) >= 3 {
 			guess(x.vocabulary.completions(w.text), prefixWeight*trust)
 		}
-		if suspect {
-			guess(x.vocabulary.corrections(w.text), typoWeight*trust)
-			guessed++
-		}
+		guess(w.corrections, typoWeight*trust)
 	}
 	return all
 }

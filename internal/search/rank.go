@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 )
 
 // Hit is a document that matches a query. Scores compare only within one search.
@@ -52,11 +53,7 @@ func (x *Index) Match(query string, keep func(id int64) bool) []Hit {
 	}
 	query = query[:min(len(query), maxQueryBytes)]
 	parsed := parse(query)
-	for i, w := range parsed {
-		// A word that only hidden documents hold is treated as a typo, or the results would betray them.
-		// A keyword that has only been learned may be a typo that someone else made too.
-		parsed[i].known = slices.ContainsFunc(x.sample(w.term, len(parsed) <= maxKeywords), keep)
-	}
+	x.checkSpelling(parsed, keep)
 	return slices.DeleteFunc(x.match(parsed, nameKey(query)), func(h Hit) bool { return !keep(h.ID) })
 }
 
@@ -71,8 +68,20 @@ type tally struct {
 func (x *Index) match(query []queryWord, name string) []Hit {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	tallies := make([]tally, len(x.entries))
-	for i, readings := range x.readings(query) {
+	return x.score(x.readings(query), name)
+}
+
+// spareTallies saves each search from making a score for every document anew.
+var spareTallies = sync.Pool{New: func() any { return new([]tally) }}
+
+// score needs the index locked for reading.
+func (x *Index) score(query [][]reading, name string) []Hit {
+	spare, _ := spareTallies.Get().(*[]tally)
+	defer spareTallies.Put(spare)
+	*spare = slices.Grow((*spare)[:0], len(x.entries))[:len(x.entries)]
+	tallies := *spare
+	clear(tallies)
+	for i, readings := range query {
 		x.scoreWord(tallies, i, readings)
 	}
 	top, matches := 0.0, 0

@@ -60,6 +60,33 @@ func TestHiddenDocumentsNeitherShowNorStopACorrection(t *testing.T) {
 	require.EqualValues(t, 2, hits[0].ID)
 }
 
+func TestAHiddenWordDoesNotTakeACorrectionFromOneFurtherAway(t *testing.T) {
+	index := search.NewIndex()
+	index.Put(search.Document{ID: 1, Name: "plan", Description: "nightjar"})
+	index.Put(search.Document{ID: 2, Name: "lamp", Description: "lightbar"})
+	for hidden, want := range map[int64]int64{0: 1, 1: 2} {
+		hits := index.Search("nightzar", func(id int64) bool { return id != hidden })
+		require.Len(t, hits, 1)
+		require.Equal(t, want, hits[0].ID)
+	}
+}
+
+func TestAlikeGoesByTheRarestSharedWordsAndGuessesNothing(t *testing.T) {
+	const rare = "alpha bravo charlie delta echo foxtrot golf hotel india juliet"
+	index := search.NewIndex()
+	for id, words := range []string{rare + " common unique", rare, "common", "common", "uniqeu"} {
+		index.Put(search.Document{ID: int64(id), Description: words})
+	}
+	ids := func(text string) (ids []int64) {
+		for _, hit := range index.Alike(text) {
+			ids = append(ids, hit.ID)
+		}
+		return ids
+	}
+	require.ElementsMatch(t, []int64{0, 1}, ids(rare+" common unique"))
+	require.ElementsMatch(t, []int64{0, 2, 3}, ids("common unique"))
+}
+
 func TestAnIndexDoesNotDependOnItsHistory(t *testing.T) {
 	text := rapid.Map(
 		rapid.SliceOfN(rapid.SampledFrom(strings.Fields("pay pays payment paymnet payRoll roll the 订单 单 x1 \x00 \xff")), 0, 4),

@@ -16,9 +16,12 @@ func NewTop[T any](size int, compare func(a, b T) int) *Top[T] {
 	return &Top[T]{size: size, compare: compare}
 }
 
+// Wants is false for a value that is already beaten.
+func (t *Top[T]) Wants(value T) bool { return !t.cut || t.compare(value, t.kept[t.size-1]) < 0 }
+
 // Offer considers one more value.
 func (t *Top[T]) Offer(value T) {
-	if t.cut && t.compare(value, t.kept[t.size-1]) >= 0 {
+	if !t.Wants(value) {
 		return
 	}
 	if t.kept = append(t.kept, value); len(t.kept) >= 2*t.size {

@@ -83,26 +83,26 @@ func (v *vocabulary) completions(prefix string) []string {
 	return commonestTerms(found)
 }
 
-// corrections returns the terms of the words that text is most likely a typo of.
-func (v *vocabulary) corrections(text string) []string {
+// corrections returns the terms of the words that text may be a typo of: those one edit away, then those two away.
+func (v *vocabulary) corrections(text string) (byDistance [][]string) {
 	typed, edits := shapeOf(text), allowedEdits(text)
 	if edits == 0 {
 		return nil
 	}
-	var found []*word
+	found := make([][]*word, edits)
 	for _, s := range v.shapes {
 		if s.length < typed.length-edits || s.length > typed.length+edits ||
 			bits.OnesCount32(s.letters&^typed.letters) > edits || bits.OnesCount32(typed.letters&^s.letters) > edits {
 			continue
 		}
-		switch distance := edlib.OSADamerauLevenshteinDistance(text, s.word.text); {
-		case distance == edits:
-			found = append(found, s.word)
-		case distance > 0 && distance < edits:
-			found, edits = []*word{s.word}, distance
+		if distance := edlib.OSADamerauLevenshteinDistance(text, s.word.text); distance > 0 && distance <= edits {
+			found[distance-1] = append(found[distance-1], s.word)
 		}
 	}
-	return commonestTerms(found)
+	for _, words := range found {
+		byDistance = append(byDistance, commonestTerms(words))
+	}
+	return byDistance
 }
 
 // allowedEdits is zero for short words and numbers, where one edit makes something else entirely.

@@ -82,20 +82,17 @@ func (s *Service) alike(skill Skill, cards map[int64]*Card, visible func(*Card) 
 	m := skill.Shown.Manifest
 	words := text.Clip(strings.Join(slices.Concat([]string{m.Name, m.Title}, m.Tags, []string{m.Description}), " "), similarLetters)
 	var own float64
-	var top []search.Hit
-	// Most of a catalogue shares some word, so only a hit that would place is asked whether it is visible.
-	for _, hit := range s.shelf.index.Match(words, nil) {
+	top := search.NewTop(similarWeighed, search.BestFirst)
+	for _, hit := range s.shelf.index.Alike(words) {
 		if hit.ID == skill.ID {
 			own = hit.Score
 		}
-		if len(top) == similarWeighed && hit.Score <= top[len(top)-1].Score || !visible(cards[hit.ID]) || cards[hit.ID].Disabled {
-			continue
+		// Much of a catalogue shares some word, so only a hit that would place is asked whether it is visible.
+		if top.Wants(hit) && visible(cards[hit.ID]) && !cards[hit.ID].Disabled {
+			top.Offer(hit)
 		}
-		place, _ := slices.BinarySearchFunc(top, hit, search.BestFirst)
-		top = slices.Insert(top, place, hit)
-		top = top[:min(len(top), similarWeighed)]
 	}
-	for _, hit := range top {
+	for _, hit := range top.Sorted() {
 		card := cards[hit.ID]
 		filedTogether := m.Category != "" && card.Category == m.Category || slices.ContainsFunc(card.Tags, func(tag string) bool { return slices.Contains(m.Tags, tag) })
 		if len(alike) < similarShown && (filedTogether || hit.Score >= similarShare*own) {
