@@ -9,9 +9,15 @@ import (
 	"skillyard/internal/manifest"
 )
 
+// maxSuggestedFor is twice the longest name. What was typed is compared with every skill's.
+const maxSuggestedFor = 128
+
 // NotFound is the error for an unknown name, with the visible skill that was most likely meant.
 func (s *Service) NotFound(ctx context.Context, actor authz.Actor, name string) error {
 	refusal := catalog.NotFound(name)
+	if len(name) > maxSuggestedFor {
+		return refusal
+	}
 	unlisted := s.Policy.Scope(actor, authz.ReadUnlisted)
 	var alike []string
 	// A suggestion is a courtesy: without one, the answer is still right.
