@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	awkwardInput = `{"text": "it's \"$HOME\" $(id) ` + "`id`" + ` %s !! \\n\n中文 😀 <b>&\u2028 true /", "config": {"on": true, "off": null}, "tree": {"id": 12345678901234567890, "kids": [{"id": 1}]}}`
+	awkwardInput = `{"text": "it's \"$HOME\" $(id) ` + "`id`" + ` %s !! \\n\n中文 😀 <b>&\u2028 true /", "config": {"on": true, "off": null, "rate": [0.1234567890123456789012, -2.5]}, "tree": {"id": 12345678901234567890, "kids": [{"id": 1}]}}`
 	awkwardSpec  = `security: {requires_auth: true}
 input_schema:
   type: object
@@ -60,6 +60,7 @@ func (a awkward) run(interpreter, code string, env ...string) {
 	out, err := command.CombinedOutput()
 	require.NoError(a.t, err, "%s\n%s", code, out)
 	require.Contains(a.t, string(out), "中文")
+	require.Contains(a.t, string(out), "0.1234567890123456789012")
 	a.gotTheExample()
 }
 

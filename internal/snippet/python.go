@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,10 +14,10 @@ const pythonCall = `import json
 import urllib.request
 %[2]s
 
-def call_skill(arguments):
+%[7]sdef call_skill(arguments):
     request = urllib.request.Request(
         %[3]q,
-        data=json.dumps({"input": arguments%[4]s}).encode(),
+        data=%[8]s({"input": arguments%[4]s}).encode(),
         headers={
             "Authorization": %[5]s,
             "Content-Type": "application/json",
@@ -24,9 +25,20 @@ def call_skill(arguments):
     )
     try:
         with urllib.request.urlopen(request) as reply:
-            return json.load(reply)["data"]
+            return json.load(reply%[9]s)["data"]
     except urllib.error.HTTPError as error:
         raise %[6]s(error.read().decode()) from None
+
+
+`
+
+// pythonToJSON writes a Decimal digit for digit, which json.dumps cannot.
+const pythonToJSON = `def to_json(value):
+    if isinstance(value, dict):
+        return "{%s}" % ", ".join(f"{to_json(k)}: {to_json(v)}" for k, v in value.items())
+    if isinstance(value, (list, tuple)):
+        return "[%s]" % ", ".join(map(to_json, value))
+    return str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
 
 
 `
@@ -34,7 +46,7 @@ def call_skill(arguments):
 // langChainTool does not use StructuredTool, which keeps an argument named "config" for itself.
 const langChainTool = `class Skill(BaseTool):
     def _run(self, /, **arguments):
-        return call_skill(arguments)
+        return %s
 
 
 tool = Skill(
@@ -48,14 +60,18 @@ print(tool.invoke(%s))`
 
 // Python needs only the standard library.
 func (c Call) Python() string {
-	return c.python("", "RuntimeError") + "print(call_skill(" + pythonLiteral(Input(c.Skill)) + "))"
+	return c.python("", "RuntimeError") + "print(call_skill(" + pythonLiteral(Input(c.Skill), true) + "))"
 }
 
 // LangChain makes the skill a tool, whose errors go to the model, and calls it.
 func (c Call) LangChain() string {
+	result := "call_skill(arguments)"
+	if c.hasDecimals() {
+		result = "to_json(" + result + ")"
+	}
 	return c.python("\nfrom langchain_core.tools import BaseTool, ToolException\n", "ToolException") +
-		fmt.Sprintf(langChainTool, strings.ReplaceAll(c.Skill.Name, ".", "_"), c.Skill.Description,
-			strings.ReplaceAll(pythonLiteral(withProperties(c.Skill.InputSchema)), "\n", "\n    "), pythonLiteral(Input(c.Skill)))
+		fmt.Sprintf(langChainTool, result, strings.ReplaceAll(c.Skill.Name, ".", "_"), c.Skill.Description,
+			strings.ReplaceAll(pythonLiteral(withProperties(c.Skill.InputSchema), false), "\n", "\n    "), pythonLiteral(Input(c.Skill), true))
 }
 
 func (c Call) python(imports, exception string) string {
@@ -70,7 +86,23 @@ func (c Call) python(imports, exception string) string {
 	if c.EndUser != "" {
 		more += `, "user_id": ` + strconv.Quote(c.EndUser)
 	}
-	return fmt.Sprintf(pythonCall, importOS, imports, c.url(), more, key, exception)
+	helper, write, read := "", "json.dumps", ""
+	if c.hasDecimals() {
+		imports, helper, write, read = "from decimal import Decimal\n"+imports, pythonToJSON, "to_json", ", parse_float=Decimal"
+	}
+	return fmt.Sprintf(pythonCall, importOS, imports, c.url(), more, key, exception, helper, write, read)
+}
+
+// hasDecimals reports whether the skill is known to take or give numbers that a float could round.
+func (c Call) hasDecimals() bool {
+	texts := []json.RawMessage{c.Skill.InputSchema, c.Skill.OutputSchema, Input(c.Skill)}
+	return slices.ContainsFunc(texts, func(raw json.RawMessage) bool {
+		return slices.ContainsFunc(jsonWord.FindAllString(string(raw), -1), func(word string) bool { return word == `"number"` || isDecimal(word) })
+	})
+}
+
+func isDecimal(word string) bool {
+	return word[0] != '"' && pythonWords[word] == "" && strings.ContainsAny(word, ".eE")
 }
 
 // withProperties adds the keyword that LangChain reads from every schema.
@@ -84,15 +116,22 @@ func withProperties(raw json.RawMessage) json.RawMessage {
 }
 
 var (
-	jsonWord    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|true|false|null`)
+	jsonWord    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|true|false|null|-?\d[\d.eE+-]*`)
 	pythonWords = map[string]string{"true": "True", "false": "False", "null": "None"}
 )
 
 // pythonLiteral respells JSON. Go's string escapes are all Python's too, which JSON's are not.
-func pythonLiteral(raw json.RawMessage) string {
+// If exact is set, fractions become Decimals.
+func pythonLiteral(raw json.RawMessage, exact bool) string {
 	return jsonWord.ReplaceAllStringFunc(encode(raw, "    "), func(word string) string {
 		if python, ok := pythonWords[word]; ok {
 			return python
+		}
+		if exact && isDecimal(word) {
+			return `Decimal("` + word + `")`
+		}
+		if word[0] != '"' {
+			return word
 		}
 		var text string
 		_ = json.Unmarshal([]byte(word), &text) // The pattern matches only whole strings.
