@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"fmt"
+	"html"
 	"net/http"
 	"testing"
 
@@ -8,6 +10,7 @@ import (
 
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
+	"skillyard/internal/paging"
 	"skillyard/internal/servertest"
 )
 
@@ -22,4 +25,19 @@ func TestAFeedPageHidesWhatItsReaderMayNotSee(t *testing.T) {
 	page := browserOf(t, s, "finance@example.com").get("/teams/maker/feed")
 	require.Equal(t, http.StatusOK, page.StatusCode)
 	require.NotContains(t, page.HTML, "quiet-notes")
+}
+
+func TestAFeedsPackagesArePaged(t *testing.T) {
+	s, maker, _ := makerAndBuyer(t, "")
+	for i := range paging.DefaultLimit + 2 {
+		s.Publish("maker", fmt.Sprintf("---\nname: notes-%02d\ndescription: Writes notes.\n---\nWrite notes.\n", i), "").Want(http.StatusCreated)
+	}
+	s.Post("/skills/notes-07/disable", nil).Want(http.StatusOK)
+	const listed = `href="/skills/([^"?]+)"`
+
+	first := maker.get("/teams/maker/feed?skill=notes-51")
+	require.Len(t, first.find(listed), paging.DefaultLimit)
+	require.NotContains(t, first.HTML, "is not in this feed")
+	require.Equal(t, []string{"notes-51"}, maker.get(html.UnescapeString(first.find(`rel="next" href="([^"]+)"`)[0])).find(listed))
+	require.Contains(t, maker.get("/teams/maker/feed?skill=notes-07").HTML, "is not in this feed")
 }

@@ -14,12 +14,13 @@ func drawFeed(v *visit, newURL string) error {
 	if err != nil {
 		return err
 	}
-	entries, err := v.app.Feeds.Contents(v.ctx, v.actor, v.team.Slug)
+	const cursor = "packages"
+	contents, err := v.app.Feeds.Contents(v.ctx, v.actor, v.team.Slug, v.QueryParam("skill"), paging.Request{Cursor: v.QueryParam(cursor)})
 	if err != nil {
 		return err
 	}
 	return v.page("Feed · "+v.team.Name, views.Feed(views.FeedPage{
-		Team: v.team, Entries: entries, Tokens: tokens.Items, Pages: v.pages(tokens.Next),
+		Team: v.team, Contents: contents, EntryPages: v.pagesBy(cursor, contents.Next), Tokens: tokens.Items, Pages: v.pages(tokens.Next),
 		MayManage: v.mayInTeam(authz.ManageFeed), Skill: v.QueryParam("skill"), NewURL: newURL, Form: v.form,
 	}))
 }

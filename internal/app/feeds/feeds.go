@@ -40,30 +40,17 @@ type Entry struct {
 	Paths             []string
 }
 
-// Contents lists a team's feed for its people, with the packages that cannot be installed.
-func (s *Service) Contents(ctx context.Context, actor authz.Actor, slug string) ([]Entry, error) {
-	team, err := s.TeamFor(ctx, actor, authz.ReadTeam, slug)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := s.entries(ctx, team.ID)
-	if err != nil || s.Policy.Allows(actor, authz.ReadUnlisted, authz.Team(team.ID)) {
-		return entries, err
-	}
-	// Finance reads every team's pages, but not the skills that only the team may see.
-	return slices.DeleteFunc(entries, func(e Entry) bool {
-		_, err := s.FindSkill(s.DB.Read(ctx), actor, e.Skill)
-		return err != nil
-	}), nil
-}
-
 // Index lists what a feed's token can install.
 func (s *Service) Index(ctx context.Context, secret string) ([]Entry, error) {
 	token, err := feed.Use(s.DB.Read(ctx), secret, s.Clock.Now())
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.entries(ctx, token.TeamID)
+	names, err := s.candidates(ctx, token.TeamID)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := s.entries(ctx, token.TeamID, names, len(names), func(string) bool { return true })
 	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Problem != "" }), err
 }
 
@@ -80,22 +67,28 @@ func (s *Service) Package(ctx context.Context, secret, name string) (*feed.Packa
 	return p, err
 }
 
-func (s *Service) entries(ctx context.Context, teamID int64) (entries []Entry, err error) {
-	skills, err := query.ReachableSkills(s.DB.Read(ctx), authz.Scope{TeamIDs: []int64{teamID}})
-	if err != nil {
-		return nil, err
-	}
-	for _, skill := range skills {
-		p, version, err := s.pack(ctx, teamID, skill.Name)
+// candidates names the skills that may be in a team's feed, in the order of their packages' names.
+func (s *Service) candidates(ctx context.Context, teamID int64) ([]string, error) {
+	names, err := query.FeedCandidates(s.DB.Read(ctx), teamID)
+	slices.SortFunc(names, func(a, b string) int { return strings.Compare(feed.Name(a), feed.Name(b)) })
+	return names, err
+}
+
+// entries packs the named skills in turn, until it has limit of them.
+func (s *Service) entries(ctx context.Context, teamID int64, names []string, limit int, shown func(name string) bool) (entries []Entry, err error) {
+	for _, name := range names {
+		if len(entries) == limit {
+			break
+		}
+		p, version, err := s.pack(ctx, teamID, name)
 		if err != nil {
 			return nil, err
 		}
-		if p != nil {
-			entries = append(entries, Entry{skill.Name, version, p.Name, p.Description, p.Digest, p.Problem, p.Files.Paths()})
+		if p != nil && shown(name) {
+			entries = append(entries, Entry{name, version, p.Name, p.Description, p.Digest, p.Problem, p.Files.Paths()})
 		}
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Name == b.Name }), nil
+	return entries, nil
 }
 
 // pack takes the version that a call by one of the team's agents would get, so that every rule of calling
