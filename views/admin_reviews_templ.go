@@ -55,11 +55,11 @@ func reviewsHead(current string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Head("Reviews", "Decide which new skills are listed, and which may run commands.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Head("Review queue", "Decide which new skills are listed, and which may run commands.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Tabs("Reviews", []ui.Link{{Label: "Queue", URL: ReviewsURL, Current: current == ReviewsURL}, {Label: "Waivers", URL: WaiversURL, Current: current == WaiversURL}}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Tabs("Review queue", []ui.Link{{Label: "Waiting", URL: ReviewsURL, Current: current == ReviewsURL}, {Label: "Waivers", URL: WaiversURL, Current: current == WaiversURL}}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

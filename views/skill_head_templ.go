@@ -224,7 +224,7 @@ func skillHead(h SkillHead, tab string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if h.MayAccept {
+		if h.MayAccept && tab == "" {
 			templ_7745c5c3_Err = offerNotice(h).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -40,8 +40,14 @@ func inputHint(n *form.Node) string {
 	if n.Type == "integer" || n.Type == "number" {
 		rules = append([]string{typeWords[n.Type]}, rules...)
 	}
-	parts := slices.DeleteFunc([]string{text.Clip(n.Description, 400), strings.Join(rules, ", ")}, func(s string) bool { return s == "" })
-	return strings.Join(parts, " · ")
+	description := text.Clip(n.Description, 400)
+	if len(rules) == 0 {
+		return description
+	}
+	if description == "" {
+		return strings.Join(rules, ", ")
+	}
+	return description + " (" + strings.Join(rules, ", ") + ")"
 }
 
 func unchosenLabel(n *form.Node) string {

@@ -14,7 +14,7 @@ func showReviews(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.page("Reviews", views.Reviews(views.ReviewsPage{
+	return v.page("Review queue", views.Reviews(views.ReviewsPage{
 		Queue: queue.Items, Pages: v.pages(queue.Next), Required: settings.RequireReview,
 		MayChangeSettings: v.may(authz.ManageSettings, authz.Org()), Form: v.form,
 	}))

@@ -39,7 +39,7 @@ var (
 		{"Finance", "/billing", "ledger", authz.ReadBilling},
 		{"Teams", "/admin/teams", "team", authz.ReadTeam},
 		{"People", "/admin/people", "people", authz.ReadPeople},
-		{"Reviews", "/admin/reviews", "check", authz.Curate},
+		{"Review queue", "/admin/reviews", "check", authz.Curate},
 		{"Keys and folders", "/admin/secrets", "key", authz.ManageKeys},
 		{"Audit log", "/admin/audit", "audit", authz.ReadAudit},
 		{"Settings", "/admin/settings", "sliders", authz.ManageSettings},

@@ -60,3 +60,35 @@ func TestConnectSaysWhatStandsInTheWay(t *testing.T) {
 	s.Grant("poor", "1")
 	require.NotContains(t, owner.get("/skills/echo/connect").HTML, "Not enough budget")
 }
+
+func TestASkillForOtherTeamsShowsNowhere(t *testing.T) {
+	s, _, buyer := makerAndBuyer(t, "")
+	upstream := servertest.Upstream(t, servertest.Echo)
+	s.Team("friend")
+	s.Member("friend", "owner")
+	friend := browserOf(t, s, "owner@friend.example")
+	publish := func(spec string) {
+		s.Post("/teams/maker/skills", servertest.Form{"spec": spec, "promote": true}).Want(http.StatusCreated)
+	}
+	publish(servertest.HTTPSpec("takeover_part", upstream, "dependencies: [echo]\ncategory: mergers\ntags: [quietly]"))
+	publish(servertest.HTTPSpec("front", upstream, ""))
+	publish(servertest.Spec("front", "2.0.0", "endpoints: {http: '"+upstream+"'}\ndependencies: [takeover_part]\nfallback_skill: takeover_part"))
+	s.Do(http.MethodPatch, "/skills/takeover_part/access", object{"visibility": "teams", "teams": []string{"friend"}}).Want(http.StatusOK)
+
+	for _, path := range []string{"/skills", "/skills?q=takeovr", "/skills/echo", "/skills/front", "/skills/takeover_prat"} {
+		require.Contains(t, friend.get(path).HTML, "takeover_part", path)
+		require.NotRegexp(t, "takeover_part|mergers|quietly|and 1 more", buyer.get(path).HTML, path)
+	}
+	for _, tab := range []string{"/versions", "/releases", "/try", "/connect", "/reviews", "/openapi.json"} {
+		require.NotContains(t, buyer.get("/skills/front"+tab).HTML, "takeover_part", tab)
+		require.Equal(t, http.StatusNotFound, buyer.get("/skills/takeover_part"+tab).StatusCode, tab)
+	}
+	for _, path := range []string{"/skills", "/skills/front", "/skills/takeover_prat"} {
+		require.NotRegexp(t, "takeover_part|mergers|quietly", s.Agent("buyer").Get(path).Body, path)
+	}
+}
+
+func TestAHintIsItsDescriptionAndThenItsRules(t *testing.T) {
+	_, _, buyer := makerAndBuyer(t, "input_schema: {type: object, properties: {rows: {type: integer, description: How many.}}}")
+	require.Contains(t, buyer.get("/skills/echo/try").HTML, "How many. (Whole number)")
+}

@@ -71,6 +71,7 @@ func TestASkillIsHandedOver(t *testing.T) {
 	require.NotContains(t, buyer.post("/skills/echo/offer/close").HTML, "offers this skill")
 	maker.post("/skills/echo/settings", "team", "buyer")
 	require.Contains(t, buyer.get("/skills/echo").HTML, "maker offers this skill to buyer")
+	require.NotContains(t, buyer.get("/skills/echo/try").HTML, "offers this skill")
 	buyer.post("/skills/echo/offer/accept")
 	require.Equal(t, "owner@buyer.example", s.Get("/skills/echo").At("owner"))
 	require.Equal(t, http.StatusForbidden, maker.get("/skills/echo/settings").StatusCode)
