@@ -57,7 +57,7 @@ func weightsCard(weights toolset.Weights, form ui.Form) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"muted\">The best match for a task always comes first. Among skills that match about equally, this score decides, and then the lower price. The weights add up to 100.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"muted\">Relevance to the task comes first. Among skills that match about equally, this score decides, and then the lower price. The weights add up to 100.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
