@@ -132,8 +132,21 @@ func TestDemandShowsOnceThreeTeamsHaveSearchedInVain(t *testing.T) {
 	demand := s.Member("team-0", "maintainer").Get("/demand").Want(http.StatusOK)
 	require.Equal(t, []string{"geocode postcodes"}, demand.Each("items", "words"))
 	require.Equal(t, []string{"3"}, demand.Each("items", "teams"))
+	for i := range 3 {
+		for _, words := range []string{"yodelling", "zither"} {
+			namesFound(s.Agent(fmt.Sprint("team-", i)), words)
+		}
+	}
+	learnNow(t, s)
+	var paged []string
+	for cursor := ""; len(paged) == 0 || cursor != ""; {
+		page := s.Get("/demand?limit=1&cursor=" + cursor).Want(http.StatusOK)
+		require.Len(t, page.Each("items", "words"), 1)
+		paged, cursor = append(paged, page.At("items.0.words")), page.At("next_cursor")
+	}
+	require.ElementsMatch(t, []string{"geocode postcodes", "yodelling", "zither"}, paged)
 	s.Publish("team-0", st.HTTPSpec("geocoder", st.Upstream(t, st.Echo), ""), "").Want(http.StatusCreated)
-	require.Empty(t, s.Get("/demand").Each("items", "words"), "it is met")
+	require.ElementsMatch(t, []string{"yodelling", "zither"}, s.Get("/demand").Each("items", "words"), "it is met")
 }
 
 func TestSearchLearnsOverMCP(t *testing.T) {

@@ -27,9 +27,17 @@ func (s *Service) Demand(ctx context.Context, actor authz.Actor, page paging.Req
 	if err != nil {
 		return none, err
 	}
+	offset, err := page.Number()
+	if err != nil {
+		return none, err
+	}
 	visible := s.visibleTo(actor)
 	var unmet []search.Demand
 	for _, demand := range all {
+		// Each topic costs a search, so those past the page are not asked about.
+		if int64(len(unmet)-page.Size()) > offset {
+			break
+		}
 		// Searching as one types leaves a trail of beginnings.
 		if slices.ContainsFunc(all, func(d search.Demand) bool {
 			return d.Teams >= demand.Teams && d.Words != demand.Words && strings.HasPrefix(d.Words, demand.Words)
