@@ -16,8 +16,8 @@ import (
 
 // embeddingsMock puts texts about vehicles on one axis, about food on another, and the rest on a third.
 type embeddingsMock struct {
-	texts        atomic.Int64
-	down, stalls atomic.Bool
+	texts, trucks atomic.Int64
+	down, stalls  atomic.Bool
 }
 
 func (m *embeddingsMock) serve(w http.ResponseWriter, r *http.Request) {
@@ -37,10 +37,15 @@ func (m *embeddingsMock) serve(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
+	if strings.Contains(strings.Join(asked.Input, " "), "overlong") {
+		w.WriteHeader(http.StatusRequestEntityTooLarge)
+		return
+	}
 	var data []st.Object
 	for i, text := range asked.Input {
 		vector := []float64{0, 0, 0, 0, 3}
 		if strings.Contains(text, "lorry") || strings.Contains(text, "truck") {
+			m.trucks.Add(1)
 			vector = []float64{3, 0, 0, 0, 0}
 		} else if strings.Contains(text, "bread") || strings.Contains(text, "loaf") {
 			vector = []float64{0, 3, 0, 0, 0}
@@ -66,21 +71,23 @@ func TestSearchGoesByMeaningAndCarriesOnWithoutIt(t *testing.T) {
 	}
 	s.Team("maker")
 	s.Team("other")
+	// The endpoint refuses the first skill's text, which must not keep the second from its vector.
+	s.Publish("maker", st.HTTPSpec("overlong", upstream, ""), "").Want(http.StatusCreated)
 	s.Publish("maker", st.HTTPSpec("truck_hire", upstream, ""), "").Want(http.StatusCreated)
 	embed(s)
 	finds(s.Client, "lorry", "truck_hire")
 	require.Empty(t, namesFound(s.Client, "zebra"))
 
-	before := mock.texts.Load()
+	trucks := mock.trucks.Load()
 	replica := s.Replica()
 	embed(replica)
-	require.Equal(t, before, mock.texts.Load(), "a replica reads the stored vectors")
+	require.Equal(t, trucks, mock.trucks.Load(), "a replica reads the stored vectors")
 	finds(replica.Client, "lorry", "truck_hire")
 	replica.Running.Stop()
 
 	mock.stalls.Store(true)
 	require.Equal(t, []string{"truck_hire"}, namesFound(s.Client, "trucks"))
-	before = mock.texts.Load()
+	before := mock.texts.Load()
 	require.Equal(t, []string{"truck_hire"}, namesFound(s.Client, "hiring"))
 	require.Equal(t, before, mock.texts.Load(), "the next search does not wait for it")
 

@@ -14,6 +14,9 @@ import (
 
 const maxEmbeddingsReply = 32 << 20
 
+// ErrRefused means that the endpoint is up, but will not take a text: most often, one too long for its model.
+var ErrRefused = errors.New("it refused the text")
+
 // Embedder asks an OpenAI-compatible endpoint for the vectors of texts.
 type Embedder struct {
 	Model string
@@ -69,6 +72,27 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([]Vector, error) 
 	return vectors, nil
 }
 
+// embedAccepted is Embed, with a nil vector for each text that is refused while others are not.
+func (e *Embedder) embedAccepted(ctx context.Context, texts []string) ([]Vector, error) {
+	vectors, err := e.Embed(ctx, texts)
+	if !errors.Is(err, ErrRefused) {
+		return vectors, err
+	}
+	// An endpoint that refuses even this has the wrong model, or the like.
+	if _, err := e.Embed(ctx, []string{"skill"}); err != nil {
+		return nil, err
+	}
+	vectors = make([]Vector, len(texts))
+	for i, text := range texts {
+		if one, err := e.Embed(ctx, []string{text}); err == nil {
+			vectors[i] = one[0]
+		} else if !errors.Is(err, ErrRefused) {
+			return nil, err
+		}
+	}
+	return vectors, nil
+}
+
 func (e *Embedder) post(ctx context.Context, body, reply any) error {
 	encoded, err := json.Marshal(body)
 	if err != nil {
@@ -87,8 +111,11 @@ func (e *Embedder) post(ctx context.Context, body, reply any) error {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("it answered %s", response.Status)
+	switch response.StatusCode {
+	case http.StatusOK:
+		return json.NewDecoder(io.LimitReader(response.Body, maxEmbeddingsReply)).Decode(reply)
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		return fmt.Errorf("%w: %s", ErrRefused, response.Status)
 	}
-	return json.NewDecoder(io.LimitReader(response.Body, maxEmbeddingsReply)).Decode(reply)
+	return fmt.Errorf("it answered %s", response.Status)
 }

@@ -45,12 +45,13 @@ func (e *Embedder) Stored(tx db.Tx, passages []Passage) (map[int64]Vector, error
 }
 
 // EmbedAndStore asks the endpoint for these passages' vectors, and stores them for every replica.
+// The vector of a passage that it refuses is nil.
 func (e *Embedder) EmbedAndStore(ctx context.Context, database *db.DB, passages []Passage) ([]Vector, error) {
 	texts := make([]string, len(passages))
 	for i, p := range passages {
 		texts[i] = p.Text
 	}
-	vectors, err := e.Embed(ctx, texts)
+	vectors, err := e.embedAccepted(ctx, texts)
 	if err != nil {
 		return nil, err
 	}
@@ -59,13 +60,16 @@ func (e *Embedder) EmbedAndStore(ctx context.Context, database *db.DB, passages 
 		Version, Digest string
 		Vector          []byte
 	}
-	rows := make([]row, len(passages))
+	var rows []row
 	for i, p := range passages {
+		if vectors[i] == nil {
+			continue
+		}
 		encoded, err := binary.Append(nil, binary.LittleEndian, []float32(vectors[i]))
 		if err != nil {
 			return nil, err
 		}
-		rows[i] = row{p.SkillID, p.Version, e.digest(p), encoded}
+		rows = append(rows, row{p.SkillID, p.Version, e.digest(p), encoded})
 	}
 	return vectors, execWithJSON(database.Read(ctx), `
 		INSERT INTO search_vectors SELECT "SkillID", "Version", "Digest", decode("Vector", 'base64')

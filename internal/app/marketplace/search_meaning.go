@@ -2,6 +2,7 @@ package marketplace
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -33,7 +34,7 @@ type meaning struct {
 	searches, batches rest
 
 	embedding sync.Mutex
-	// revision is the shelf's when every card last had its vector, and embedded the cards that have one.
+	// revision is the shelf's when every card last had its vector, and embedded the cards that have one or were refused one.
 	revision int64
 	embedded map[int64]*Card
 }
@@ -59,7 +60,7 @@ func (s *Service) vectorOf(ctx context.Context, words string) search.Vector {
 	defer cancel()
 	vectors, err := s.config.Embedder.Embed(asking, []string{text.Clip(text.Mask(words), maxPassageChars)})
 	if err != nil {
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && !errors.Is(err, search.ErrRefused) {
 			s.meaning.searches.begin(s.Clock.Now())
 			s.Log.Warn("search goes by words alone for a while", "error", err)
 		}
@@ -139,10 +140,15 @@ func (s *Service) embedBatch(ctx context.Context, cards []*Card) error {
 		}
 	}
 	for _, card := range cards {
-		if vector := vectors[card.ID]; vector != nil {
-			m.vectors.Put(card.ID, vector)
-			m.embedded[card.ID] = card
+		vector, answered := vectors[card.ID]
+		if !answered {
+			continue
 		}
+		if vector == nil {
+			s.Log.Warn("the embeddings endpoint refused a skill's text, so it is found by its words alone", "skill", card.Name)
+		}
+		m.vectors.Put(card.ID, vector)
+		m.embedded[card.ID] = card
 	}
 	return nil
 }
