@@ -35,19 +35,13 @@ func takesLines(n *form.Node) bool {
 
 func inputRows(typed string, least int) int { return min(max(strings.Count(typed, "\n")+1, least), 16) }
 
-func inputHint(n *form.Node) string {
+// inputHints are a field's description and its rules, each on a line of its own.
+func inputHints(n *form.Node) []string {
 	rules := n.Constraints
 	if n.Type == "integer" || n.Type == "number" {
 		rules = append([]string{typeWords[n.Type]}, rules...)
 	}
-	description := text.Clip(n.Description, 400)
-	if len(rules) == 0 {
-		return description
-	}
-	if description == "" {
-		return strings.Join(rules, ", ")
-	}
-	return description + " (" + strings.Join(rules, ", ") + ")"
+	return slices.DeleteFunc([]string{text.Clip(n.Description, 400), strings.Join(rules, ", ")}, func(s string) bool { return s == "" })
 }
 
 func unchosenLabel(n *form.Node) string {

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -90,5 +91,20 @@ func TestASkillForOtherTeamsShowsNowhere(t *testing.T) {
 
 func TestAHintIsItsDescriptionAndThenItsRules(t *testing.T) {
 	_, _, buyer := makerAndBuyer(t, "input_schema: {type: object, properties: {rows: {type: integer, description: How many.}}}")
-	require.Contains(t, buyer.get("/skills/echo/try").HTML, "How many. (Whole number)")
+	require.Subset(t, buyer.get("/skills/echo/try").find(`<p class="hint">(.*?)</p>`), []string{"How many.", "Whole number"})
+}
+
+func TestATitleIsShownUnlessItRespellsTheName(t *testing.T) {
+	s, _, buyer := makerAndBuyer(t, "title: 订单退款")
+	s.Publish("maker", servertest.HTTPSpec("word_stats", servertest.Upstream(t, servertest.Echo), "title: Word Stats"), "").Want(http.StatusCreated)
+	for _, path := range []string{"/skills", "/skills/echo"} {
+		require.Contains(t, buyer.get(path).HTML, "<strong>订单退款</strong> · A skill", path)
+	}
+	require.NotContains(t, buyer.get("/skills").HTML, "Word Stats")
+}
+
+func TestAHugeNameGetsNoSuggestion(t *testing.T) {
+	_, agent := market(t, "")
+	require.Contains(t, agent.Get("/skills/ecko___").Want(http.StatusNotFound).Body, "Did you mean")
+	require.NotContains(t, agent.Get("/skills/ecko"+strings.Repeat("_", 200)).Want(http.StatusNotFound).Body, "Did you mean")
 }

@@ -97,6 +97,9 @@ func TestEverySnippetWorksAsPasted(t *testing.T) {
 		a.run("sh", snippets[3], append(env, "SKILLYARD_KEY="+key)...)
 	}
 
+	out, err := exec.CommandContext(t.Context(), "python3", "-c", "import ast, sys; ast.parse(sys.argv[1])", withKey[2]).CombinedOutput()
+	require.NoError(t, err, "the LangChain snippet is Python: %s", out)
+
 	var settings struct {
 		Servers map[string]struct {
 			URL     string
