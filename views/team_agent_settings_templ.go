@@ -312,12 +312,12 @@ func agentAccess(team identity.Team, access query.AgentAccess, choices teams.Cho
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(choices.Categories) == 0 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "None of the team's skills has a category.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "The team subscribes to no category.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "All that the team may call in a category, now or later.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "What the team's subscription takes in, now or later. Tick its own skills and direct subscriptions below.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

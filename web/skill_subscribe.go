@@ -18,5 +18,5 @@ func subscribe(v *visit) error {
 	if sub.Status == subscription.Pending {
 		return v.finish(nil, views.SkillURL(name), "Your request is sent. The answer will come to your inbox.")
 	}
-	return v.finish(nil, views.ConnectURL(name, team, ""), "Subscribed to "+name+". Every agent of this team can call it now.")
+	return v.finish(nil, views.ConnectURL(name, team, ""), "Subscribed to "+name+". The team's agents can call it now, unless they are limited to other skills.")
 }

@@ -71,7 +71,9 @@ func TestSelectChoosesAndSaysWhy(t *testing.T) {
 }
 
 func TestALimitedAgentCallsOnlyWhatItIsGiven(t *testing.T) {
-	admin, agent := shop(t, [3]string{"refund", "For an order.", ""}, [3]string{"track", "For an order.", "category: Shipping"}, [3]string{"wipe", "For an order.", ""})
+	admin, agent := shop(t, [3]string{"refund", "For an order.", ""}, [3]string{"wipe", "For an order.", "category: Shipping"})
+	admin.Publish("maker", fmt.Sprintf("name: track\nversion: 1.0.0\ndescription: For an order.\ncategory: Shipping\nendpoints: {http: %q}", st.Upstream(t, st.Echo)), "").Want(http.StatusCreated)
+	admin.Post("/teams/buyer/subscriptions", st.Object{"category": "Shipping"}).Want(http.StatusCreated)
 	configure := func(body st.Object) *st.Reply { return admin.Do(http.MethodPatch, "/teams/buyer/agents/1", body) }
 	mayCall := func(names ...string) {
 		t.Helper()

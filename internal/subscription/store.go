@@ -60,6 +60,12 @@ func ToCategory(tx db.Tx, category string) (all []Subscription, err error) {
 	return all, err
 }
 
+// CategoriesOf names, in order, the categories that a team subscribes to.
+func CategoriesOf(tx db.Tx, teamID int64) (names []string, err error) {
+	err = tx.Model(&Subscription{}).Where("team_id = ? AND skill_id IS NULL AND status = ?", teamID, Active).Order("category").Pluck("category", &names).Error
+	return names, err
+}
+
 // TakenInBy lists the open subscriptions that one to a category has made.
 func TakenInBy(tx db.Tx, parentID int64) (all []Subscription, err error) {
 	err = tx.Order("id").Find(&all, "parent_id = ? AND status IN ?", parentID, open).Error

@@ -1,38 +1,29 @@
 package toolset
 
-import (
-	"strings"
-
-	"skillyard/internal/db"
-)
+import "skillyard/internal/db"
 
 // Limit narrows what a team may call. It never adds to it. A nil Limit narrows nothing.
-type Limit struct {
-	skills     map[int64]bool
-	categories map[string]bool
-}
+type Limit struct{ skills map[int64]bool }
 
-// Allows reports whether a skill, whose current version is in that category, is within the limit.
-func (l *Limit) Allows(skillID int64, category string) bool {
-	return l == nil || l.skills[skillID] || len(l.categories) > 0 && l.categories[strings.ToLower(category)]
-}
+// Allows reports whether a skill is within the limit.
+func (l *Limit) Allows(skillID int64) bool { return l == nil || l.skills[skillID] }
 
-// LimitOf reads an agent's limit, with its packs opened.
+// LimitOf reads an agent's limit, with its packs opened. A category stands for what the team's subscription
+// to it took in, not for a skill's label, which another team writes.
 func LimitOf(tx db.Tx, agentID int64) (*Limit, error) {
-	var rows []agentLimitItem
-	// One statement, so that a limit is never read half changed. An empty one gives a row of nulls.
-	err := tx.Raw(`SELECT l.agent_id, coalesce(i.skill_id, p.skill_id) AS skill_id, i.category FROM agent_limits l
-		LEFT JOIN agent_limit_items i USING (agent_id) LEFT JOIN pack_skills p USING (pack_id) WHERE l.agent_id = ?`, agentID).Scan(&rows).Error
-	if err != nil || len(rows) == 0 {
+	var ids []int64
+	// One statement, so that a limit is never read half changed. An empty one gives a row with no skill.
+	err := tx.Raw(`SELECT coalesce(i.skill_id, p.skill_id, taken.skill_id, 0) FROM agent_limits l JOIN agents a ON a.id = l.agent_id
+		LEFT JOIN agent_limit_items i USING (agent_id) LEFT JOIN pack_skills p USING (pack_id)
+		LEFT JOIN subscriptions root ON root.team_id = a.team_id AND root.category = i.category AND root.skill_id IS NULL AND root.status = 'active'
+		LEFT JOIN subscriptions taken ON taken.parent_id = root.id AND taken.status IN ('active', 'pending')
+		WHERE l.agent_id = ?`, agentID).Scan(&ids).Error
+	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	limit := &Limit{skills: map[int64]bool{}, categories: map[string]bool{}}
-	for _, row := range rows {
-		if row.SkillID != nil {
-			limit.skills[*row.SkillID] = true
-		} else if row.Category != nil {
-			limit.categories[strings.ToLower(*row.Category)] = true
-		}
+	limit := &Limit{skills: make(map[int64]bool, len(ids))}
+	for _, id := range ids {
+		limit.skills[id] = true
 	}
 	return limit, nil
 }

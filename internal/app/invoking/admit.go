@@ -56,10 +56,10 @@ func (s *Service) admit(ctx context.Context, actor authz.Actor, team, skill stri
 	if !listing.SeenBy(teamID) {
 		return nil, fault.New(fault.NotFound, "%s is not visible to the team that would pay. Call it as another team.", listing.Name)
 	}
-	var subscriptionID int64
 	if err := s.checkLimit(ctx, actor, listing); err != nil {
 		return nil, err
 	}
+	var subscriptionID int64
 	choice := &chooser{service: s, listing: listing, actor: actor, teamID: teamID, draw: draw}
 	if teamID == listing.TeamID {
 		rule += "; own skill"

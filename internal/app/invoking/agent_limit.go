@@ -19,7 +19,7 @@ func (s *Service) LimitOf(ctx context.Context, actor authz.Actor) (*toolset.Limi
 
 func (s *Service) checkLimit(ctx context.Context, actor authz.Actor, listing *catalog.Listing) error {
 	limit, err := s.LimitOf(ctx, actor)
-	if err != nil || limit.Allows(listing.ID, listing.Category) {
+	if err != nil || limit.Allows(listing.ID) {
 		return err
 	}
 	return fault.New(fault.Forbidden, "This agent is limited to some skills, and %s is not among them. An owner or maintainer of %s can add it in the agent's settings.",

@@ -10,6 +10,7 @@ import (
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 	"skillyard/internal/query"
+	"skillyard/internal/subscription"
 	"skillyard/internal/text"
 	"skillyard/internal/toolset"
 )
@@ -20,7 +21,7 @@ type Choices struct {
 	Categories    []string
 }
 
-// Choices lists the team's packs, the skills that it owns or subscribes to, and their categories.
+// Choices lists the team's packs, the skills that it owns or subscribes to, and the categories that it subscribes to.
 func (s *Service) Choices(ctx context.Context, actor authz.Actor, slug string) (Choices, error) {
 	team, err := s.TeamFor(ctx, actor, authz.ReadTeam, slug)
 	if err != nil {
@@ -36,13 +37,12 @@ func choicesOf(tx db.Tx, teamID int64) (c Choices, err error) {
 	}
 	for _, skill := range skills {
 		c.Skills = append(c.Skills, query.Named{ID: skill.ID, Name: skill.Name})
-		if skill.Category != "" {
-			c.Categories = append(c.Categories, strings.ToLower(skill.Category))
-		}
 	}
 	slices.SortFunc(c.Skills, byName)
-	slices.Sort(c.Categories)
-	c.Skills, c.Categories = slices.Compact(c.Skills), slices.Compact(c.Categories)
+	c.Skills = slices.Compact(c.Skills)
+	if c.Categories, err = subscription.CategoriesOf(tx, teamID); err != nil {
+		return c, err
+	}
 	c.Packs, err = query.PackNames(tx, teamID)
 	return c, err
 }
@@ -58,7 +58,7 @@ type kind struct {
 var (
 	packKind     = kind{"packs", "The team has no pack %q.", strings.ToLower}
 	skillKind    = kind{"skills", "The team neither owns nor subscribes to a skill %q.", manifest.NameKey}
-	categoryKind = kind{"categories", "The team neither owns nor subscribes to anything in a category %q.", strings.ToLower}
+	categoryKind = kind{"categories", "The team does not subscribe to a category %q.", subscription.CategoryKey}
 )
 
 // pick looks names up. Nil names keep what is held. What is held can be named again though it is

@@ -16,9 +16,9 @@ import (
 
 // candidate is a skill that some of the actor's teams own or subscribe to.
 type candidate struct {
-	id                       int64
-	name, toolName, category string
-	teamIDs                  []int64
+	id             int64
+	name, toolName string
+	teamIDs        []int64
 }
 
 // candidates is those of one set of teams, which their people and agents share.
@@ -34,7 +34,7 @@ type reach struct {
 	limit *toolset.Limit
 }
 
-func (r reach) allows(c *candidate) bool { return c != nil && r.limit.Allows(c.id, c.category) }
+func (r reach) allows(c *candidate) bool { return c != nil && r.limit.Allows(c.id) }
 
 func (s *Service) reachOf(ctx context.Context, actor authz.Actor) (r reach, err error) {
 	if r.limit, err = s.config.Invoking.LimitOf(ctx, actor); err != nil {
@@ -53,7 +53,7 @@ func candidatesOf(skills []query.ReachableSkill) *candidates {
 	for _, skill := range skills {
 		c := all.byID[skill.ID]
 		if c == nil {
-			c = &candidate{id: skill.ID, name: skill.Name, toolName: Name(skill.Name), category: skill.Category}
+			c = &candidate{id: skill.ID, name: skill.Name, toolName: Name(skill.Name)}
 			all.inOrder, all.byID[c.id], all.byKey[manifest.NameKey(c.name)] = append(all.inOrder, c), c, c
 		}
 		c.teamIDs = append(c.teamIDs, skill.TeamID)
