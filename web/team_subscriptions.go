@@ -71,8 +71,11 @@ func subscribeToCategory(v *visit) error {
 	return v.finish(nil, views.SubscriptionURL(v.team.Slug, sub.ID), "Subscribed to "+sub.CategoryName()+".")
 }
 
-func showSubscription(v *visit) (err error) {
-	p := views.SubscriptionPage{MayManage: v.mayInTeam(authz.ManageSubscriptions), Form: v.form}
+func showSubscription(v *visit) error { return drawSubscription(v, "") }
+
+// drawSubscription asks about the effects, if any, of a change that is not saved yet.
+func drawSubscription(v *visit, effects string) (err error) {
+	p := views.SubscriptionPage{Effects: effects, MayManage: v.mayInTeam(authz.ManageSubscriptions), Form: v.form}
 	if p.Sub, err = v.app.Marketplace.Subscription(v.ctx, v.actor, v.team.Slug, v.id()); err != nil {
 		return err
 	}
@@ -81,7 +84,11 @@ func showSubscription(v *visit) (err error) {
 		return err
 	}
 	p.TakenIn, p.Pages = takenIn.Items, v.pages(takenIn.Next)
-	if p.LeftOut, err = v.app.Marketplace.LeftOutOf(v.ctx, v.actor, v.team.Slug, p.Sub.ID); err != nil {
+	leftOut, err := v.app.Marketplace.LeftOutOf(v.ctx, v.actor, v.team.Slug, p.Sub.ID)
+	if err != nil {
+		return err
+	}
+	if p.LeftOut, p.LeftOutPages, err = pageOf(v, "left_out", leftOut); err != nil {
 		return err
 	}
 	return v.page(p.Sub.Skill+p.Sub.Category+" · Subscriptions · "+v.team.Name, views.Subscription(p))
@@ -95,7 +102,13 @@ func changeSubscription(v *visit) error {
 		return new(v.FormValue(name))
 	}
 	terms := marketplace.Terms{Range: sent("range"), Ceiling: sent("price_ceiling"), Agreed: v.agreed()}
-	if err := v.app.Marketplace.ChangeTerms(v.ctx, v.actor, v.team.Slug, v.id(), terms); err != nil {
+	// The answer holds only for the ceiling that was asked about.
+	terms.Confirm = v.FormValue("confirm") == v.FormValue("price_ceiling")
+	err := v.app.Marketplace.ChangeTerms(v.ctx, v.actor, v.team.Slug, v.id(), terms)
+	if unconfirmed, is := errors.AsType[*marketplace.UnconfirmedError](err); is {
+		v.form.Values = v.Request().PostForm
+		return drawSubscription(v, unconfirmed.Effects)
+	} else if err != nil {
 		return v.refuseAtPrice(err, showSubscription)
 	}
 	return v.finish(nil, views.SubscriptionURL(v.team.Slug, v.id()), "The subscription is changed.")

@@ -89,11 +89,12 @@ type changeSubscriptionInput struct {
 		Range        *string `json:"range,omitempty"`
 		PriceCeiling *string `json:"price_ceiling,omitempty" doc:"An empty string removes the ceiling."`
 		Price        string  `json:"price,omitempty" doc:"Needed if the new range is dearer: the price that you accept."`
+		Confirm      bool    `json:"confirm,omitempty" doc:"Needed if a category's new ceiling drops skills."`
 	}
 }
 
 func (a *API) changeSubscription(ctx context.Context, actor authz.Actor, in *changeSubscriptionInput) (Subscription, error) {
-	terms := marketplace.Terms{Range: in.Body.Range, Ceiling: in.Body.PriceCeiling, Agreed: marketplace.Agreed{Each: in.Body.Price}}
+	terms := marketplace.Terms{Range: in.Body.Range, Ceiling: in.Body.PriceCeiling, Agreed: marketplace.Agreed{Each: in.Body.Price}, Confirm: in.Body.Confirm}
 	if err := a.app.Marketplace.ChangeTerms(ctx, actor, in.Team, in.number(), terms); err != nil {
 		return Subscription{}, err
 	}

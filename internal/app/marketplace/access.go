@@ -33,10 +33,14 @@ type AccessChange struct {
 	Confirm bool
 }
 
-// UnconfirmedError is the cause of a refusal to stop subscribers' calls unasked. It says whose.
+// UnconfirmedError is the cause of a refusal to stop calls unasked. It says which.
 type UnconfirmedError struct{ Effects string }
 
 func (e *UnconfirmedError) Error() string { return e.Effects }
+
+func unconfirmed(effects string) error {
+	return fault.New(fault.Conflict, `%s Send "confirm": true to go ahead.`, effects).Because(&UnconfirmedError{effects})
+}
 
 // Access reads a skill's access, for its team.
 func (s *Service) Access(ctx context.Context, actor authz.Actor, name string) (Access, error) {
@@ -138,6 +142,5 @@ func refuseIfCallsStop(tx db.Tx, listing *catalog.Listing) error {
 	if len(effects) == 0 {
 		return nil
 	}
-	cause := &UnconfirmedError{strings.Join(effects, " ")}
-	return fault.New(fault.Conflict, `%s Send "confirm": true to go ahead.`, cause.Effects).Because(cause)
+	return unconfirmed(strings.Join(effects, " "))
 }

@@ -45,6 +45,13 @@ func offer(listing *catalog.Listing, versions string, now time.Time) (sub subscr
 
 func sensitive(v *catalog.Version) bool { return v.Manifest.Security.Classification.Sensitive() }
 
+// reachesFurther reports whether a new range has a sensitive version that an approval of the old one did not cover.
+func reachesFurther(listing *catalog.Listing, old, changed subscription.Subscription, now time.Time) bool {
+	return slices.ContainsFunc(listing.Versions, func(v *catalog.Version) bool {
+		return sensitive(v) && v.Usable(now) && changed.Covers(v.Number()) && !old.Covers(v.Number())
+	})
+}
+
 // firstStatus is Pending if the subscription needs an approval that it does not have.
 func firstStatus(listing *catalog.Listing, sub subscription.Subscription, history subscription.History, now time.Time) subscription.Status {
 	_, refused := history.Refusal()

@@ -99,7 +99,7 @@ func (s *Service) subscribeToSkill(ch *core.Change, team identity.Team, request 
 
 // replace ends what a category took in, and passes its approval and its price to a direct subscription.
 func replace(ch *core.Change, listing *catalog.Listing, takenIn subscription.Subscription, direct *subscription.Subscription) error {
-	direct.Approved = takenIn.Approved
+	direct.Approved = takenIn.Approved && !reachesFurther(listing, takenIn, *direct, ch.Now)
 	was, _ := serving(listing, takenIn, ch.Now)
 	if is, asked := serving(listing, *direct, ch.Now); is == was {
 		direct.KeepPrice(takenIn.AsOf(ch.Now))

@@ -18,6 +18,8 @@ type Terms struct {
 	Range, Ceiling *string
 	// Agreed is needed if the new range is dearer.
 	Agreed Agreed
+	// Confirm is needed if a category's new ceiling drops skills.
+	Confirm bool
 }
 
 // changeOwn runs fn on one of a team's open subscriptions. listing is nil for one to a category.
@@ -67,7 +69,7 @@ func (s *Service) ChangeTerms(ctx context.Context, actor authz.Actor, slug strin
 
 func changeSkillTerms(ch *core.Change, sub *subscription.Subscription, listing *catalog.Listing, terms Terms) error {
 	was, _ := serving(listing, *sub, ch.Now)
-	is := was
+	is, old := was, *sub
 	if terms.Range != nil && strings.TrimSpace(*terms.Range) != sub.VersionRange {
 		offered, err := offer(listing, *terms.Range, ch.Now)
 		if err != nil {
@@ -81,6 +83,8 @@ func changeSkillTerms(ch *core.Change, sub *subscription.Subscription, listing *
 			sub.KeepPrice(offered)
 		}
 	}
+	further := reachesFurther(listing, old, *sub, ch.Now)
+	sub.Approved = sub.Approved && !further
 	if err := sub.Save(ch.Tx); err != nil {
 		return err
 	}
@@ -93,38 +97,12 @@ func changeSkillTerms(ch *core.Change, sub *subscription.Subscription, listing *
 		return err
 	case !sub.Open():
 		return fault.Field("range", "That range is outside the category that took %s in. Subscribe to it directly instead.", listing.Name)
-	case is != was && sensitive(is) && sub.Status == subscription.Active && firstStatus(listing, *sub, history, ch.Now) == subscription.Pending:
+	case (further || is != was && sensitive(is)) && sub.Status == subscription.Active && firstStatus(listing, *sub, history, ch.Now) == subscription.Pending:
 		if err := askForApproval(ch, listing, sub); err != nil {
 			return err
 		}
 	}
 	return withinCeiling(*sub, listing.Name, sub.Price)
-}
-
-// changeCategory passes a new ceiling on: dearer skills drop out, and those now within it come in.
-func changeCategory(ch *core.Change, parent *subscription.Subscription, terms Terms) error {
-	if terms.Range != nil && strings.TrimSpace(*terms.Range) != parent.VersionRange {
-		return fault.Field("range", "Each skill that a category took in keeps a range of its own. Change it there.")
-	}
-	if err := parent.Save(ch.Tx); err != nil {
-		return err
-	}
-	takenIn, err := subscription.TakenInBy(ch.Tx, parent.ID)
-	if err != nil {
-		return err
-	}
-	for _, sub := range takenIn {
-		sub = sub.AsOf(ch.Now)
-		if sub.Ceiling = parent.Ceiling; sub.Allows(sub.Price) {
-			err = sub.Save(ch.Tx)
-		} else {
-			err = sub.Move(ch.Tx, subscription.Ended, "Its price is above the category's new ceiling.", ch.Now)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return takeInAll(ch, *parent)
 }
 
 // AcceptPrice puts a higher price in force before its notice has run out.
