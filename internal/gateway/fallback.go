@@ -12,6 +12,14 @@ import (
 // backup is another skill, or another version of this one, that may answer in its place.
 type backup struct{ skill, version string }
 
+// words does not name another skill, which the caller may have no right to see.
+func (b backup) words() string {
+	if b.version == "" {
+		return "The backup skill"
+	}
+	return "The backup version, " + b.version + ","
+}
+
 // backups is empty for a backup's own call, so that two skills may back each other up.
 func (c *call) backups() (backups []backup) {
 	m := c.target.Manifest
@@ -69,17 +77,17 @@ func (c *call) ask(ctx context.Context, b backup, limit time.Duration) bool {
 		Parent: &Parent{CallID: c.result.CallID.String(), TeamID: c.originTeam(), Classification: c.target.Manifest.Security.Classification, Limit: limit},
 	})
 	if err != nil {
-		c.decide("fallback", "The backup %s could not be called (%s).", b.skill, fault.From(err).Code)
+		c.decide("fallback", "%s could not be called (%s).", b.words(), fault.From(err).Code)
 		return false
 	}
 	if result.Err == nil {
 		result.Err = c.target.checkOutput(result.Data)
 	}
 	if result.Err != nil {
-		c.decide("fallback", "The backup %s gave no usable answer (%s).", b.skill, result.Err.Code).CallID = result.CallID.String()
+		c.decide("fallback", "%s gave no usable answer (%s).", b.words(), result.Err.Code).CallID = result.CallID.String()
 		return false
 	}
-	c.decide("fallback", "The backup %s %s answered.", b.skill, result.Version).CallID = result.CallID.String()
+	c.decide("fallback", "%s answered.", b.words()).CallID = result.CallID.String()
 	c.answer(FellBack, result.Data, nil)
 	return true
 }
