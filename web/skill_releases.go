@@ -20,9 +20,11 @@ func drawReleases(v *visit, refusal manifest.Findings) error {
 	if err != nil {
 		return err
 	}
-	return v.page("Releases · "+head.Name, views.Releases(views.ReleasesPage{
-		SkillHead: head, Refusal: refusal, Events: events.Items, Pages: v.pages(events.Next), Form: v.form,
-	}))
+	p := views.ReleasesPage{SkillHead: head, Refusal: refusal, Events: events.Items, Pages: v.pages(events.Next), Form: v.form}
+	if p.Shown, p.ShownPages, err = pageOf(v, "versions", head.Versions); err != nil {
+		return err
+	}
+	return v.page("Releases · "+head.Name, views.Releases(p))
 }
 
 func promote(v *visit) error {

@@ -20,7 +20,10 @@ func showSecrets(v *visit) error {
 			}
 		}
 	}
-	page := views.SecretsPage{Team: v.team, Missing: missing, Form: v.form}
+	page := views.SecretsPage{Team: v.team, Form: v.form}
+	if page.Missing, page.MissingPages, err = pageOf(v, "missing", missing); err != nil {
+		return err
+	}
 	if page.Variables, page.Pages, err = pageOf(v, "cursor", set); err != nil {
 		return err
 	}
