@@ -94,7 +94,8 @@ func TestRefusedFormsKeepWhatWasTyped(t *testing.T) {
 		if c.wrong == "" {
 			require.Contains(t, p.HTML, "Nothing was published")
 		} else {
-			require.Equal(t, []string{c.wrong}, p.find(`class="field-error" id="field-(\w+)-note"`), c.path)
+			require.Equal(t, []string{c.wrong}, p.find(`aria-invalid="true"[^>]* name="(\w+)"`), c.path)
+			require.Len(t, p.find(`class="(field-error)"`), 1, c.path)
 		}
 	}
 }
