@@ -42,6 +42,19 @@ func riseWords(ctx context.Context, sub query.Subscription) string {
 	return "Your team pays " + priceWords(ctx, sub.Price) + " until " + noticeDay(sub) + ", unless you accept sooner."
 }
 
+// PriceNeed puts a coming rise on the home page.
+func PriceNeed(ctx context.Context, rise query.PriceRise) Need {
+	sub := query.Subscription{Subscription: rise.Subscription}
+	need := Need{
+		Icon: "up", Title: rise.Skill + " costs more from " + noticeDay(sub), Verb: "See price", URL: SubscriptionURL(rise.Team, rise.ID),
+		Text: rise.TeamName + " pays " + priceWords(ctx, rise.Price) + " now. The new price is " + priceWords(ctx, rise.NextPrice) + ".",
+	}
+	if !rise.Allows(rise.NextPrice) {
+		need.Text += " " + riseWords(ctx, sub)
+	}
+	return need
+}
+
 func ceilingField(ceiling *money.Amount, hint string) ui.Field {
 	field := ui.Field{Name: "price_ceiling", Label: "Price ceiling for one call", Optional: true, Placeholder: "None", Autocomplete: "off", Hint: hint}
 	if ceiling != nil {

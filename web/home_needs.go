@@ -88,14 +88,7 @@ func offerNeeds(ctx context.Context, v *visit) ([]views.Need, error) {
 
 func priceNeeds(ctx context.Context, v *visit) ([]views.Need, error) {
 	rises, err := v.app.Attention.PriceRises(ctx, v.actor)
-	return needsOf(rises, func(r query.PriceRise) views.Need {
-		return views.Need{
-			Icon: "up", Title: r.Skill + " costs more from " + r.NextPriceFrom.UTC().Format(dayLayout),
-			Text: fmt.Sprintf("%s pays %s per %s now. The new price is %s per %s.",
-				r.TeamName, ui.Money(ctx, r.Price.Each), r.Price.Noun(), ui.Money(ctx, r.NextPrice.Each), r.NextPrice.Noun()),
-			Verb: "See price", URL: views.TeamURL(r.Team) + "/subscriptions",
-		}
-	}), err
+	return needsOf(rises, func(r query.PriceRise) views.Need { return views.PriceNeed(ctx, r) }), err
 }
 
 func deprecationNeeds(ctx context.Context, v *visit) ([]views.Need, error) {

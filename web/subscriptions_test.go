@@ -58,10 +58,14 @@ func TestSubscriptionForms(t *testing.T) {
 	require.Equal(t, "active", s.Get(taken).At("status"))
 	require.Contains(t, buyer.post(category, "price_ceiling", "0.01", "confirm", "0.01").HTML, "Its price is above the ceiling.")
 
+	buyer.post(category, "price_ceiling", "0.05")
+	publish("2.1.0", 9)
+	require.Contains(t, buyer.get("/").HTML, "That passes your ceiling of $0.05 a call.")
+
 	buyer.post(category + "/cancel")
 	require.Equal(t, "cancelled", s.Get(category).At("status"))
 	require.Contains(t, buyer.post("/skills/echo", "team", "buyer", "reason", "For refunds.").HTML, "Your request is sent.")
-	maker.post("/skills/echo/subscribers/3/decline", "reason", "Not this year.")
+	maker.post("/skills/echo/subscribers/4/decline", "reason", "Not this year.")
 	require.Contains(t, buyer.get("/inbox").HTML, "was declined. Not this year.")
 }
 

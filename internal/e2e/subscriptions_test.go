@@ -68,7 +68,7 @@ func TestSubscriptionTerms(t *testing.T) {
 	publish("early", "1.1.0", 3, text)
 	maker.Post("/skills/early/versions/1.1.0/promote", nil).Want(http.StatusOK)
 	require.Equal(t, "1.1.0 0.02", paid("early"))
-	require.Contains(t, inbox(buyer), "The price of early rises to 0.03 per call")
+	require.Contains(t, inbox(buyer), "The price of early rises to 0.03 USD per call")
 	early := subs + "/" + maker.Get("/skills/early/subscribers").At("items.0.id")
 	buyer.Post(early+"/accept", st.Object{"price": "0.025"}).WantError(http.StatusConflict, "CONFLICT")
 	buyer.Post(early+"/accept", nil).Want(http.StatusOK)
@@ -86,7 +86,7 @@ func TestSubscriptionTerms(t *testing.T) {
 	require.Equal(t, "1.1.0 0.09", paid("later"))
 	require.Equal(t, "1.0.0 0.09", paid("dear"))
 	maker.Post("/skills/later/rollback", nil).Want(http.StatusOK)
-	require.Contains(t, inbox(buyer), "later is down: it is now 0.03 per call")
+	require.Contains(t, inbox(buyer), "later is down: it is now 0.03 USD per call")
 
 	// A need for approval that comes later pauses it.
 	publish("dear", "1.1.0", 9, secret)

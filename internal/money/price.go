@@ -55,11 +55,14 @@ func (p Price) Exceeds(other Price) bool {
 }
 
 // Phrase is the price in words: "free", "0.02 per call", "0.10 per image, at most 0.40 a call".
-func (p Price) Phrase() string {
+func (p Price) Phrase() string { return p.PhraseIn("") }
+
+// PhraseIn is Phrase with a currency: "0.02 USD per call".
+func (p Price) PhraseIn(currency string) string {
 	if p.Each == 0 {
 		return "free"
 	}
-	phrase := p.Each.String() + " per " + p.Noun()
+	phrase := strings.TrimSpace(p.Each.String()+" "+currency) + " per " + p.Noun()
 	if p.Ceiling() > p.Each {
 		phrase += ", at most " + p.Ceiling().String() + " a call"
 	}

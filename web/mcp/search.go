@@ -115,7 +115,7 @@ func (s *server) findSkills(who *caller, in searchArguments, _ sdk.Meta) (*resul
 		Dropped []toolform.DroppedTool `json:"dropped,omitempty"`
 	}{Skills: make([]foundSkill, len(found.Choices)), Dropped: toolform.Dropped(found)}
 	for i, c := range found.Choices {
-		answer.Skills[i] = foundSkill{summary{c.Name, text.Clip(c.Manifest.Description, summaryChars), toolform.PriceInWords(c.Price, billing.Currency)}, c.Why}
+		answer.Skills[i] = foundSkill{summary{c.Name, text.Clip(c.Manifest.Description, summaryChars), c.Price.PhraseIn(billing.Currency)}, c.Why}
 	}
 	if in.Format != "" {
 		answer.Tools = toolform.All(found.Choices, in.Format, billing.Currency)
@@ -146,7 +146,7 @@ func (s *server) describeSkill(who *caller, in searchArguments, _ sdk.Meta) (*re
 		Idempotent   bool               `json:"idempotent"`
 		Hints        []string           `json:"hints,omitempty"`
 	}{
-		summary{tool.Name, m.Description, toolform.PriceInWords(tool.Price, billing.Currency)},
+		summary{tool.Name, m.Description, tool.Price.PhraseIn(billing.Currency)},
 		tool.Version, m.InputSchema, m.OutputSchema, m.Examples, m.Limits.Idempotent, tool.Hints,
 	})), err
 }

@@ -3,7 +3,6 @@ package toolform
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -11,7 +10,6 @@ import (
 
 	"skillyard/internal/app/tools"
 	"skillyard/internal/manifest"
-	"skillyard/internal/money"
 	"skillyard/internal/schema/portable"
 	"skillyard/internal/text"
 )
@@ -79,19 +77,7 @@ func MCP(tool tools.Tool, currency string) *sdk.Tool {
 }
 
 func notesOn(tool tools.Tool, currency string) string {
-	return strings.Join(append([]string{"Price: " + PriceInWords(tool.Price, currency) + "."}, tool.Hints...), "\n\n")
-}
-
-// PriceInWords is a price for a model to read.
-func PriceInWords(price money.Price, currency string) string {
-	if price.Each == 0 {
-		return "free"
-	}
-	words := fmt.Sprintf("%s %s per %s", price.Each, currency, price.Noun())
-	if price.Ceiling() > price.Each {
-		words += fmt.Sprintf(", at most %s a call", price.Ceiling())
-	}
-	return words
+	return strings.Join(append([]string{"Price: " + tool.Price.PhraseIn(currency) + "."}, tool.Hints...), "\n\n")
 }
 
 // annotationsOf calls a skill read-only just when it has no way to reach anything. Clients skip

@@ -10,6 +10,7 @@ import (
 	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
 	"skillyard/internal/identity"
+	"skillyard/internal/ledger"
 	"skillyard/internal/subscription"
 	"skillyard/internal/text"
 )
@@ -69,7 +70,11 @@ func takeInLater(ch *core.Change, parent subscription.Subscription, listing *cat
 	if err := auditCreation(ch, *sub, listing.Name); err != nil {
 		return err
 	}
-	title := fmt.Sprintf("Your team's subscription to %s took in %s (%s).", parent.CategoryName(), listing.Name, sub.Price.Phrase())
+	billing, err := ledger.ReadSettings(ch.Tx)
+	if err != nil {
+		return err
+	}
+	title := fmt.Sprintf("Your team's subscription to %s took in %s (%s).", parent.CategoryName(), listing.Name, sub.Price.PhraseIn(billing.Currency))
 	if sub.Status == subscription.Pending {
 		title += " It waits for its owner's approval."
 	}

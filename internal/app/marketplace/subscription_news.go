@@ -9,6 +9,7 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
 	"skillyard/internal/identity"
+	"skillyard/internal/ledger"
 	"skillyard/internal/notify"
 	"skillyard/internal/subscription"
 )
@@ -42,15 +43,22 @@ func tellSubscriber(ch *core.Change, sub subscription.Subscription, kind, title 
 }
 
 func tellPrice(ch *core.Change, name string, sub subscription.Subscription, news subscription.PriceNews) error {
+	if news == subscription.NoNews {
+		return nil
+	}
+	billing, err := ledger.ReadSettings(ch.Tx)
+	if err != nil {
+		return err
+	}
 	switch news {
 	case subscription.Fell:
-		return tellSubscriber(ch, sub, "price.fall", fmt.Sprintf("The price of %s is down: it is now %s.", name, sub.Price.Phrase()))
+		return tellSubscriber(ch, sub, "price.fall", fmt.Sprintf("The price of %s is down: it is now %s.", name, sub.Price.PhraseIn(billing.Currency)))
 	case subscription.RiseWithdrawn:
-		return tellSubscriber(ch, sub, "price.fall", fmt.Sprintf("The rise in the price of %s is withdrawn. It stays %s.", name, sub.Price.Phrase()))
+		return tellSubscriber(ch, sub, "price.fall", fmt.Sprintf("The rise in the price of %s is withdrawn. It stays %s.", name, sub.Price.PhraseIn(billing.Currency)))
 	case subscription.RiseNoticed, subscription.RiseLessened:
-		title := fmt.Sprintf("The price of %s rises to %s on %s.", name, sub.NextPrice.Phrase(), sub.NextPriceFrom.UTC().Format(time.DateOnly))
+		title := fmt.Sprintf("The price of %s rises to %s on %s.", name, sub.NextPrice.PhraseIn(billing.Currency), sub.NextPriceFrom.UTC().Format(time.DateOnly))
 		if !sub.Allows(sub.NextPrice) {
-			title += fmt.Sprintf(" That passes your ceiling of %s: raise it, or calls at that price stop then.", *sub.Ceiling)
+			title += fmt.Sprintf(" That passes your ceiling of %s %s: raise it, or calls at that price stop then.", *sub.Ceiling, billing.Currency)
 		}
 		return tellSubscriber(ch, sub, "price.rise", title)
 	case subscription.NoNews:
