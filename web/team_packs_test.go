@@ -19,7 +19,7 @@ func TestAPackIsMadeGivenAndDeletedFromThePortal(t *testing.T) {
 	require.Contains(t, b.get("/teams/buyer/agents").HTML, "Pack after-sales")
 	require.Contains(t, b.get("/teams/buyer/packs").HTML, "It is taken from agent of buyer")
 	b.post("/teams/buyer/packs/1/delete")
-	require.Contains(t, b.get("/teams/buyer/agents").HTML, ">Nothing<")
+	require.Contains(t, b.get("/teams/buyer/agents").HTML, ">Nothing")
 
 	require.Contains(t, b.post("/admin/settings/weights", "match", "50", "health", "35", "priority", "25").HTML, "add up to 110")
 	b.post("/admin/settings/weights", "match", "50", "health", "30", "priority", "20")
