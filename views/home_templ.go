@@ -91,7 +91,7 @@ func Home(p HomePage) templ.Component {
 			}
 		}
 		if p.Month != nil {
-			templ_7745c5c3_Err = totals(*p.Month).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = homeTotals(*p.Month).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

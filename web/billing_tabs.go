@@ -17,13 +17,19 @@ type billingTab struct {
 func (v *visit) financeTabs() []ui.Link {
 	return v.billingTabs("/billing", []billingTab{
 		{"Teams", "", true},
+		{"Net", "/net", true},
+		{"Who owes whom", "/debts", true},
+		{"By cost centre", "/by-cost-centre", true},
+		{"Ledger", "/ledger", true},
 	})
 }
 
 // teamBillingTabs are the pages of a team's billing.
 func (v *visit) teamBillingTabs() []ui.Link {
 	return v.billingTabs(views.TeamURL(v.team.Slug)+"/billing", []billingTab{
-		{"Overview", "", true},
+		{"Spending", "", true},
+		{"Earnings", "/earnings", true},
+		{"Ledger", "/ledger", true},
 	})
 }
 

@@ -14,7 +14,12 @@ func showFinance(v *visit) error {
 	if err != nil {
 		return err
 	}
+	teams, err := overview.Page(v.paging())
+	if err != nil {
+		return err
+	}
 	return v.page("Finance", views.Finance(views.FinancePage{
+		Shown: teams.Items, Pages: v.pages(teams.Next),
 		Overview: overview, Tabs: v.financeTabs(), MayGrant: v.may(authz.Grant, authz.Org()), GrantTo: v.QueryParam("team"), Key: rand.Text(), Form: v.form,
 	}))
 }

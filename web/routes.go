@@ -91,9 +91,15 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/teams/:team/subscriptions/:id/accept", inTeam(acceptPrice))
 	private.action("/teams/:team/subscriptions/:id/cancel", inTeam(cancelSubscription))
 	private.page("/teams/:team/billing", inTeam(showTeamBilling))
+	private.page("/teams/:team/billing/earnings", inTeam(showEarnings))
+	private.page("/teams/:team/billing/ledger", inTeam(showTeamLedger))
 
 	private.page("/calls", showCalls)
 	private.page("/calls/:id", showCall)
+	private.page("/billing/net", showNet)
+	private.page("/billing/debts", showDebts)
+	private.page("/billing/by-cost-centre", showSpendingByCostCentre)
+	private.page("/billing/ledger", showLedger)
 	private.form("/billing", showFinance, grant)
 	private.page("/billing/export", export)
 

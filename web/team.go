@@ -18,9 +18,11 @@ func showTeam(v *visit) error {
 	}
 	page := views.TeamPage{Team: v.team, Skills: skills, MayPublish: v.mayInTeam(authz.Publish)}
 	if v.mayInTeam(authz.ReadBilling) {
-		if page.Money, err = teamMoney(v, ""); err != nil {
+		month, err := v.app.Billing.TeamMonth(v.ctx, v.actor, v.team.Slug, "", "day", few)
+		if err != nil {
 			return err
 		}
+		page.Money = &month
 	}
 	calls, err := v.app.History.List(v.ctx, v.actor, history.Filter{Team: v.team.Slug}, few)
 	if err != nil {

@@ -67,8 +67,9 @@ func TestBrowserGoesFromSetUpToTheExport(t *testing.T) {
 
 	require.Equal(t, "6", agent.Invoke("word_stats", text).Want(http.StatusOK).At("data.words"))
 	buyer.follow("Billing")
-	buyer.sees("€24.98", "−€0.02", "Ticket reader")
+	buyer.sees("€24.98")
 	buyer.follow("€0.02")
+	buyer.sees("Ticket reader")
 	buyer.follow("word_stats")
 	buyer.sees("Call to word_stats", "Succeeded")
 

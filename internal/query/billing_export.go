@@ -38,7 +38,8 @@ func EachChargeRow(tx db.Tx, scope authz.Scope, month ledger.Month, visit func(C
 		LEFT JOIN skill_versions v ON v.id = e.version_id
 		LEFT JOIN skills s ON s.id = v.skill_id
 		ORDER BY 1, 2, 4, 5, 6, e.version_id`,
-		inScope(charges(tx, month), "team_id", scope).Select(groups+", "+usageColumns).Group(groups)).Rows()
+		inScope(tx.Table("ledger_entries").Where("month = ? AND kind = ?", month.First(), ledger.KindCharge), "team_id", scope).
+			Select(groups+", count(*) AS calls, sum(units)::bigint AS units, sum(amount)::bigint AS amount").Group(groups)).Rows()
 	if err != nil {
 		return err
 	}

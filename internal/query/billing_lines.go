@@ -1,67 +1,117 @@
 package query
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
+	"gorm.io/gorm"
 
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
-	"skillyard/internal/ledger"
 	"skillyard/internal/money"
 	"skillyard/internal/paging"
 )
 
-// LedgerLine is an entry as one team sees it.
+// LedgerLine is an entry as one of its sides sees it.
 type LedgerLine struct {
-	ID int64
-	At time.Time
-	// Kind is "grant", "charge" or, for a charge that the team received, "earning".
+	ID      int64
+	At, Day time.Time
+	// Kind is a ledger.Kind or, for the provider, "earning" or "earning_refund".
 	Kind string
-	// Amount is negative when the team paid.
+	// Amount is negative when money left.
 	Amount money.Amount
-	// By is the agent or person who called, or who granted.
+	// By is the agent or person who called, or who made the entry.
 	By   string
 	Memo string
-	// The rest is empty for a grant. OtherTeam is a slug.
-	CallID    uuid.UUID
-	Skill     string
-	Version   string
-	Units     int64
-	OtherTeam string
+	// Corrects is the closed month that a late correction is about.
+	Corrects string
+	// Team paid and Provider earned.
+	Team, TeamName         string
+	Provider, ProviderName string
+	// The rest is set for charges and refunds.
+	CallID  uuid.UUID
+	Skill   string
+	Version string
+	Units   int64
 }
 
-// LineKinds are the values of LedgerLine.Kind.
-var LineKinds = []string{"grant", "charge", "earning"}
+// seen selects the kind and the signed amount, given what an entry cost and what it funded.
+func (s side) seen(cost, funds string) string {
+	if s.earning {
+		return "CASE kind WHEN 'charge' THEN 'earning' ELSE 'earning_refund' END AS kind, (" + cost + ")::bigint AS amount"
+	}
+	return "kind, (" + funds + " - " + cost + ")::bigint AS amount"
+}
 
-// LedgerLines lists a team's entries in a month, newest first, of one kind or, if that is empty, of all.
-func LedgerLines(tx db.Tx, scope authz.Scope, teamID int64, month ledger.Month, kind string, page paging.Request) (paging.Page[LedgerLine], error) {
+// LedgerLines lists entries, newest first.
+func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Request) (paging.Page[LedgerLine], error) {
 	before, err := page.Number()
 	if err != nil {
 		return paging.Page[LedgerLine]{}, err
 	}
-	// Each side is cut to a page along its own index before anything is joined.
-	side := func(team, columns string) any {
-		q := inScope(tx.Table("ledger_entries").Where("month = ? AND "+team+" = ?", month.First(), teamID), team, scope).
-			Select("id, at, memo, call_id, units, version_id, agent_id, user_id, " + columns)
-		q = tx.Table("(?) s", q)
-		if kind != "" {
-			q = q.Where("kind = ?", kind)
+	// One team's lines have an index in the order of ids. All others are read along the days.
+	oneTeam := f.TeamID != 0 || f.ProviderID != 0 || !scope.All && len(scope.TeamIDs) == 1
+	order, earlier := "e.day DESC, e.id DESC", "(day, id) < (SELECT day, id FROM ledger_entries WHERE id = ?)"
+	if oneTeam {
+		order, earlier = "e.id DESC", "id < ?"
+	}
+	// Each side is cut to a page before anything is joined.
+	var sides []any
+	for _, s := range f.sides() {
+		q := f.entries(tx, scope, s).Select("id, at, day, memo, call_id, units, version_id, agent_id, user_id, team_id, provider_team_id, corrects_month, " +
+			s.seen("cost_of(kind, amount)", "funds_of(kind, amount)"))
+		if oneTeam {
+			q = q.Where("month = ?", f.Month.First())
 		}
 		if before > 0 {
-			q = q.Where("id < ?", before)
+			q = q.Where(earlier, before)
 		}
-		return q.Order("id DESC").Limit(page.Size() + 1)
+		sides = append(sides, q.Order(order).Limit(page.Size()+1))
 	}
-	q := tx.Table("((?) UNION ALL (?)) e",
-		side("team_id", "kind, CASE kind WHEN 'charge' THEN -amount ELSE amount END AS amount, provider_team_id AS other"),
-		side("provider_team_id", "'earning'::text AS kind, amount, team_id AS other")).
-		Select(`e.id, e.at, e.kind, e.amount, e.memo, e.call_id, e.units, coalesce(a.name, u.name) AS by,
-			s.name AS skill, v.version, t.slug AS other_team`).
+	var lines []LedgerLine
+	err = union(tx, sides).
+		Select(`e.id, e.at, e.day, e.kind, e.amount, e.memo, e.call_id, e.units, coalesce(a.name, u.name) AS by, s.name AS skill, v.version,
+			t.slug AS team, t.name AS team_name, p.slug AS provider, p.name AS provider_name, ` + correctedMonth + ` AS corrects`).
 		Joins(`LEFT JOIN agents a ON a.id = e.agent_id
 			LEFT JOIN users u ON u.id = e.user_id
 			LEFT JOIN skill_versions v ON v.id = e.version_id
 			LEFT JOIN skills s ON s.id = v.skill_id
-			LEFT JOIN teams t ON t.id = e.other`)
-	return newestFirst(q, "e.id", page, func(l LedgerLine) int64 { return l.ID })
+			LEFT JOIN teams t ON t.id = e.team_id
+			LEFT JOIN teams p ON p.id = e.provider_team_id`).
+		Order(order).Limit(page.Size() + 1).Find(&lines).Error
+	return paging.Cut(page, lines, func(l LedgerLine) string { return fmt.Sprint(l.ID) }), err
+}
+
+func union(tx db.Tx, parts []any) *gorm.DB {
+	return tx.Table("("+strings.Join(slices.Repeat([]string{"(?)"}, len(parts)), " UNION ALL ")+") e", parts...)
+}
+
+// KindTotal adds up the lines of one kind.
+type KindTotal struct {
+	Kind   string
+	Calls  int64
+	Amount money.Amount
+}
+
+// LedgerTotals adds up all the lines that LedgerLines would page through, from the running totals.
+func LedgerTotals(tx db.Tx, scope authz.Scope, f LedgerFilter) (totals []KindTotal, err error) {
+	var parts []any
+	add := func(q *gorm.DB, columns string) { parts = append(parts, q.Select(columns).Group("e.kind")) }
+	for _, s := range f.sides() {
+		if f.monthly() {
+			add(f.narrow(tx.Table("ledger_months e").Where("month = ?", f.Month.First()), scope, s),
+				"sum(calls)::bigint AS calls, "+s.seen("sum(cost)", "sum(funds)"))
+			continue
+		}
+		add(f.detail(f.narrow(daysOf(tx, f.Month).Table("ledger_days e"), scope, s), "corrects"),
+			"sum(calls)::bigint AS calls, "+s.seen("sum(cost)", "0"))
+		// Funds have no totals by day, but they are few.
+		add(f.entries(tx, scope, s).Where("kind IN ('grant', 'allowance', 'expiry')"),
+			"0::bigint AS calls, "+s.seen("0", "sum(funds_of(kind, amount))"))
+	}
+	err = union(tx, parts).Order("abs(amount) DESC, kind").Find(&totals).Error
+	return totals, err
 }

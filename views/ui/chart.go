@@ -15,6 +15,8 @@ type Chart struct {
 	Format func(int64) string
 	// Line joins the points instead of drawing bars.
 	Line bool
+	// Limit, unless zero, is drawn across the plot.
+	Limit int64
 }
 
 // Point is one value. A Gap is a time with no data, which is not the same as zero.
@@ -22,6 +24,10 @@ type Point struct {
 	Label string
 	Value int64
 	Gap   bool
+	// Projected is an estimate, which a dashed line leads to. A Pale bar stands back from the others.
+	Projected, Pale bool
+	// URL, if set, is where a click leads.
+	URL string
 }
 
 const (
@@ -33,7 +39,7 @@ const (
 type axis struct{ low, high, step int64 }
 
 func (c Chart) axis() axis {
-	var least, most int64
+	least, most := int64(0), c.Limit
 	for _, p := range c.Points {
 		if !p.Gap {
 			least, most = min(least, p.Value), max(most, p.Value)
@@ -80,17 +86,23 @@ func (c Chart) reading(p Point) string {
 	if p.Gap {
 		return "No data"
 	}
+	if p.Projected {
+		return "about " + c.Format(p.Value)
+	}
 	return c.Format(p.Value)
 }
 
-// trace is the line's path, which lifts over gaps.
-func (c Chart) trace(a axis) string {
+// trace is the line's path, which lifts over gaps: either its projected part, or the rest.
+func (c Chart) trace(a axis, projected bool) string {
 	var path strings.Builder
 	pen := "M"
 	for i, p := range c.Points {
 		if p.Gap {
 			pen = "M"
 			continue
+		}
+		if p.Projected != projected {
+			pen = "M"
 		}
 		fmt.Fprintf(&path, "%s%.2f %.2f", pen, c.x(float64(i)+0.5), a.y(p.Value))
 		pen = "L"

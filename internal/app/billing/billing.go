@@ -21,28 +21,6 @@ func New(c *core.Core) *Service {
 	return &Service{Core: c, settings: db.NewCache[struct{}, ledger.Settings](c.DB, 1)}
 }
 
-// Period is a billing month and the currency of its figures.
-type Period struct {
-	Month    ledger.Month
-	Currency string
-	// Current is true while the month is still running.
-	Current bool
-}
-
-// period reads a month such as 2026-12. Empty is this month.
-func (s *Service) period(ctx context.Context, month string) (Period, error) {
-	settings, err := s.Settings(ctx)
-	if err != nil {
-		return Period{}, err
-	}
-	current := settings.Month(s.Clock.Now())
-	asked := current
-	if month != "" {
-		asked, err = ledger.ParseMonth(month)
-	}
-	return Period{Month: asked, Currency: settings.Currency, Current: asked == current}, err
-}
-
 // readable is the teams whose billing the actor may read: the one named or, if slug is empty, all of them.
 func (s *Service) readable(ctx context.Context, actor authz.Actor, slug string) (authz.Scope, error) {
 	if slug != "" {

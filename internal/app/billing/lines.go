@@ -3,43 +3,69 @@ package billing
 import (
 	"context"
 	"slices"
-	"strings"
+	"time"
 
 	"skillyard/internal/authz"
-	"skillyard/internal/fault"
+	"skillyard/internal/db"
+	"skillyard/internal/ledger"
+	"skillyard/internal/money"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
 )
 
-// LineFilter picks ledger lines. What is left empty does not narrow them.
-type LineFilter struct {
-	// Day wins over Month. With neither, it is this month.
-	Month, Day string
-	// Kind is a ledger.Kind; "cost" for charges and corrections together; "funds" for grants, allowances
-	// and expiry; or, in a team's ledger, "earning".
-	Kind string
-	// Team paid and Provider earned. Both are slugs.
-	Team, Provider string
-	Skill          string
-	// Caller is agent:ID or user:ID.
-	Caller     string
-	CostCentre string
-	// Corrects is the closed month that late corrections are about, or "none" for all other lines.
-	Corrects string
+// Ledger is a page of lines, with the totals of all pages.
+type Ledger struct {
+	Period
+	paging.Page[query.LedgerLine]
+	Kinds []query.KindTotal
+	Total money.Amount
+	// Costs is true if only charges and corrections were asked for. Amounts then read as on a bill:
+	// a charge is positive. Otherwise money that leaves is negative.
+	Costs bool
 }
 
-// Lines lists a team's ledger for a month, newest first.
-func (s *Service) Lines(ctx context.Context, actor authz.Actor, slug string, filter LineFilter, page paging.Request) (none paging.Page[query.LedgerLine], err error) {
-	team, err := s.TeamFor(ctx, actor, authz.ReadBilling, slug)
+// Lines lists a team's ledger, newest first. With no slug, it lists those of all teams that the reader may see.
+func (s *Service) Lines(ctx context.Context, actor authz.Actor, slug string, filter LineFilter, page paging.Request) (l Ledger, err error) {
+	scope, err := s.readable(ctx, actor, slug)
 	if err != nil {
-		return none, err
+		return l, err
 	}
-	period, err := s.period(ctx, filter.Month)
-	if err != nil {
-		return none, err
+	var day time.Time
+	if filter.Day != "" {
+		if day, err = ledger.ParseDay(filter.Day); err != nil {
+			return l, err
+		}
+		filter.Month = day.Format("2006-01")
 	}
-	if filter.Kind != "" && !slices.Contains(query.LineKinds, filter.Kind) {
-		return none, fault.Field("kind", "The kind must be one of: %s.", strings.Join(query.LineKinds, ", "))
+	err = s.snapshot(ctx, filter.Month, func(tx db.Tx, period Period) error {
+		f, err := filter.resolve(tx)
+		if err != nil {
+			return err
+		}
+		// Across teams, each earning would repeat a charge.
+		f.Earnings = f.Earnings || slug != "" && filter.Kind == ""
+		f.Month, f.Day, l.Period = period.Month, day, period
+		l.Costs = !f.Earnings && !slices.ContainsFunc(f.Kinds, func(k ledger.Kind) bool { return slices.Contains(fundKinds, k) })
+		// Finding that no line matches is the slowest search of all, and the totals know it at once.
+		if l.Kinds, err = query.LedgerTotals(tx, scope, f); err == nil && len(l.Kinds) > 0 {
+			l.Page, err = query.LedgerLines(tx, scope, f, page)
+		}
+		return err
+	})
+	l.addUp()
+	return l, err
+}
+
+func (l *Ledger) addUp() {
+	sign := money.Amount(1)
+	if l.Costs {
+		sign = -1
 	}
-	return query.LedgerLines(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadBilling), team.ID, period.Month, filter.Kind, page)
+	for i := range l.Items {
+		l.Items[i].Amount *= sign
+	}
+	for i := range l.Kinds {
+		l.Kinds[i].Amount *= sign
+		l.Total += l.Kinds[i].Amount
+	}
 }

@@ -51,17 +51,18 @@ func TestExport(t *testing.T) {
 
 func TestTeamMonth(t *testing.T) {
 	f := newFixture(t).withUsage()
-	report, err := f.TeamMonth(t.Context(), owner, "buyer", "2026-02")
+	report, err := f.TeamMonth(t.Context(), owner, "buyer", "2026-02", "", paging.Request{})
 	require.NoError(t, err)
 	require.False(t, report.Current)
 	require.Equal(t, februarySpend, report.Spent)
 	require.Equal(t, money.Unit, report.Earned)
-	require.Equal(t, []query.SkillUsage{{Skill: "-words", Team: "seller", Usage: query.Usage{Calls: 3, Units: 6, Amount: februarySpend}}}, report.BySkill)
-	require.Len(t, report.ByDay, 28)
-	require.Equal(t, query.Usage{Calls: 1, Units: 1, Amount: money.Cent}, report.ByDay[27].Usage)
-	require.Equal(t, februarySpend, report.ByDay[26].Amount+report.ByDay[27].Amount)
+	require.Equal(t, billing.Draft, report.State)
+	require.Equal(t, []query.Part{{Key: "-words", Name: "-words", Note: "Seller", Usage: query.Usage{Calls: 3, Units: 6, Amount: februarySpend}}}, report.Spending.Items)
+	require.Len(t, report.Days, 28)
+	require.Equal(t, query.Usage{Calls: 1, Units: 1, Amount: money.Cent}, report.Days[27].Usage)
+	require.Equal(t, februarySpend, report.Days[26].Amount+report.Days[27].Amount)
 
-	_, err = f.TeamMonth(t.Context(), owner, "seller", "")
+	_, err = f.TeamMonth(t.Context(), owner, "seller", "", "", paging.Request{})
 	require.True(t, fault.Is(err, fault.Forbidden))
 }
 
@@ -89,7 +90,7 @@ func TestLines(t *testing.T) {
 			got, err := f.Lines(t.Context(), owner, "buyer", billing.LineFilter{Month: "2026-02", Kind: kind}, page)
 			require.NoError(t, err)
 			for _, l := range got.Items {
-				lines = append(lines, fmt.Sprint(l.Kind, " ", l.Amount, " ", l.By, " ", l.OtherTeam, l.Memo))
+				lines = append(lines, fmt.Sprint(l.Kind, " ", l.Amount, " ", l.By, " ", l.Provider, l.Memo))
 			}
 			if page.Cursor = got.Next; got.Next == "" {
 				return lines
@@ -97,7 +98,7 @@ func TestLines(t *testing.T) {
 		}
 	}
 	want := []string{
-		"earning 1.00 助手 seller", "charge -0.01 Owner seller", `charge -0.030001 =SUM(A1), "bot" seller`,
+		"earning 1.00 助手 buyer", "charge -0.01 Owner seller", `charge -0.030001 =SUM(A1), "bot" seller`,
 		`charge -0.02 =SUM(A1), "bot" seller`, "grant 10.00 Finance February",
 	}
 	require.Equal(t, want, read(""))

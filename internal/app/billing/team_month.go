@@ -2,54 +2,77 @@ package billing
 
 import (
 	"context"
+	"time"
 
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
-	"skillyard/internal/money"
+	"skillyard/internal/ledger"
+	"skillyard/internal/paging"
 	"skillyard/internal/query"
 )
 
-// TeamMonth is what a team paid and earned in a month.
+// TeamMonth is what a team had, paid and earned in a month.
 type TeamMonth struct {
 	Period
-	Spent    money.Amount
-	Earned   money.Amount
-	BySkill  []query.SkillUsage
-	ByDay    []query.DayUsage
-	Earnings []query.SkillUsage
+	query.TeamTotals
+	Budget  budgeting.Budget
+	Balance ledger.Balance
+	// Days has every day of the month.
+	Days     []DaySpending
+	Spending Breakdown
 }
 
-// TeamMonth reports on a month such as 2026-12, or on this one if month is empty.
-func (s *Service) TeamMonth(ctx context.Context, actor authz.Actor, slug, month string) (report TeamMonth, err error) {
+// DaySpending is one date in the billing zone.
+type DaySpending struct {
+	Day time.Time
+	query.Usage
+}
+
+// TeamMonth reports on a month such as 2026-12, or on this one if month is empty. Its spending is divided by one of SpendingSplits.
+func (s *Service) TeamMonth(ctx context.Context, actor authz.Actor, slug, month, by string, page paging.Request) (m TeamMonth, err error) {
 	team, err := s.TeamFor(ctx, actor, authz.ReadBilling, slug)
 	if err != nil {
-		return report, err
+		return m, err
 	}
-	if report.Period, err = s.period(ctx, month); err != nil {
-		return report, err
+	if by, err = chooseSplit(by, SpendingSplits); err != nil {
+		return m, err
 	}
-	scope := s.Policy.Scope(actor, authz.ReadBilling)
-	err = s.DB.Tx(ctx, func(tx db.Tx) (err error) {
-		// One snapshot, so that the days and the skills add up to the same while calls go on.
-		if err = tx.Exec("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY").Error; err != nil {
+	err = s.snapshot(ctx, month, func(tx db.Tx, period Period) error {
+		m.Period, m.Spending = period, Breakdown{Period: period, By: by, Kind: "cost"}
+		totals, err := query.TotalsByTeam(tx, only(team.ID), m.Month)
+		if err != nil {
 			return err
 		}
-		if report.BySkill, err = query.SpendingBySkill(tx, scope, team.ID, report.Month); err != nil {
+		m.TeamTotals = totals[0]
+		if m.Balance, err = ledger.BalanceOf(tx, team.ID); err != nil {
 			return err
 		}
-		if report.ByDay, err = query.SpendingByDay(tx, scope, team.ID, report.Month); err != nil {
+		if m.Budget, err = budgeting.BudgetWithin(tx, team.ID, m.Month, s.Clock.Now()); err != nil {
 			return err
 		}
-		report.Earnings, err = query.EarningsBySkill(tx, scope, team.ID, report.Month)
-		return err
+		parts, err := query.Spending(tx, only(team.ID), m.Month, query.ByDay)
+		if err != nil {
+			return err
+		}
+		m.Days = everyDay(m.Month, parts)
+		if by != "day" {
+			if parts, err = query.Spending(tx, only(team.ID), m.Month, splits[by]); err != nil {
+				return err
+			}
+		}
+		return m.Spending.fill(parts, page)
 	})
-	report.Spent, report.Earned = total(report.BySkill), total(report.Earnings)
-	return report, err
+	return m, err
 }
 
-func total(rows []query.SkillUsage) (sum money.Amount) {
-	for _, row := range rows {
-		sum += row.Amount
+func everyDay(month ledger.Month, charged []query.Part) (days []DaySpending) {
+	usage := map[string]query.Usage{}
+	for _, part := range charged {
+		usage[part.Key] = part.Usage
 	}
-	return sum
+	for day := month.First(); !day.After(month.Last()); day = day.AddDate(0, 0, 1) {
+		days = append(days, DaySpending{day, usage[day.Format(time.DateOnly)]})
+	}
+	return days
 }

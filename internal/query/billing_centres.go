@@ -1,0 +1,37 @@
+package query
+
+import (
+	"gorm.io/gorm"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/db"
+	"skillyard/internal/ledger"
+)
+
+// NoCostCentre picks the days on which a team had none.
+const NoCostCentre = "(none)"
+
+const centreOnDay = "c.team_id = e.team_id AND e.day >= c.from_day AND e.day < c.until_day"
+
+// SpendingByCostCentre divides a month by the centre that each team had on each day. Note names the teams.
+func SpendingByCostCentre(tx db.Tx, scope authz.Scope, month ledger.Month) (parts []Part, err error) {
+	err = tx.Raw(`
+		SELECT key, coalesce(nullif(key, ''), 'No cost centre') AS name,
+			CASE WHEN count(*) > 3 THEN count(*) || ' teams' ELSE string_agg(t.name, ', ' ORDER BY amount DESC, t.id) END AS note,
+			sum(calls)::bigint AS calls, sum(units)::bigint AS units, sum(amount)::bigint AS amount
+		FROM (
+			SELECT coalesce(c.code, '') AS key, e.team_id, sum(calls) AS calls, sum(units) AS units, sum(amount) AS amount
+			FROM (?) e LEFT JOIN cost_centre_spans c ON `+centreOnDay+` GROUP BY 1, 2
+		) d JOIN teams t ON t.id = d.team_id
+		GROUP BY 1 ORDER BY 6 DESC, 1`,
+		inScope(daysOf(tx, month), "team_id", scope).Select("team_id, day, "+dayTotals).Group("team_id, day")).Scan(&parts).Error
+	return parts, err
+}
+
+func inCostCentre(q *gorm.DB, code string) *gorm.DB {
+	const found = "EXISTS (SELECT FROM cost_centre_spans c WHERE " + centreOnDay
+	if code == NoCostCentre {
+		return q.Where("NOT " + found + " AND c.code <> '')")
+	}
+	return q.Where(found+" AND c.code = ?)", code)
+}

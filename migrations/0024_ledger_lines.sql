@@ -1,0 +1,4 @@
+-- +goose Up
+-- Pages of lines across teams, and of the few entries that are not charges among the many that are.
+CREATE INDEX ledger_entries_by_day ON ledger_entries (day, id);
+CREATE INDEX ledger_entries_not_charges ON ledger_entries (day, id) WHERE kind <> 'charge';
