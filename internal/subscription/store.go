@@ -54,6 +54,12 @@ func OpenTo(tx db.Tx, skillID int64) (all []Subscription, err error) {
 	return all, err
 }
 
+// ActiveTeams lists the teams that have an active subscription to a skill.
+func ActiveTeams(tx db.Tx, skillID int64) (ids []int64, err error) {
+	err = tx.Model(&Subscription{}).Where("skill_id = ? AND status = ?", skillID, Active).Pluck("team_id", &ids).Error
+	return ids, err
+}
+
 // ToCategory lists the active subscriptions to a category.
 func ToCategory(tx db.Tx, category string) (all []Subscription, err error) {
 	err = tx.Order("id").Find(&all, "skill_id IS NULL AND status = ? AND category = ?", Active, CategoryKey(category)).Error

@@ -3,6 +3,7 @@ package invoking
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -96,7 +97,11 @@ func (s *Service) payingTeam(ctx context.Context, actor authz.Actor, named strin
 	var teamID int64
 	var slugs []string
 	refusal := notSubscribed(listing)
-	for _, seat := range actor.Teams {
+	seats, err := s.seatsToAsk(ctx, actor, listing)
+	if err != nil {
+		return 0, err
+	}
+	for _, seat := range seats {
 		switch _, err := s.termsOf(ctx, seat.TeamID, listing); {
 		case err == nil:
 			teamID, slugs = seat.TeamID, append(slugs, seat.Slug)
@@ -115,6 +120,15 @@ func (s *Service) payingTeam(ctx context.Context, actor authz.Actor, named strin
 		return listing.TeamID, nil
 	}
 	return 0, refusal
+}
+
+// seatsToAsk passes over a person's other teams, since each refusal costs queries and is not cached.
+func (s *Service) seatsToAsk(ctx context.Context, actor authz.Actor, listing *catalog.Listing) ([]authz.Seat, error) {
+	if len(actor.Teams) < 2 {
+		return actor.Teams, nil
+	}
+	teamIDs, err := s.subscribers.Get(listing.ID, func() ([]int64, error) { return subscription.ActiveTeams(s.DB.Read(ctx), listing.ID) })
+	return slices.DeleteFunc(slices.Clone(actor.Teams), func(seat authz.Seat) bool { return !slices.Contains(teamIDs, seat.TeamID) }), err
 }
 
 func (s *Service) termsOf(ctx context.Context, teamID int64, listing *catalog.Listing) (*terms, error) {

@@ -40,6 +40,7 @@ type Service struct {
 	tabs          *lru.Cache[teamAndSkill, *tab]
 	listings      *db.Cache[string, *catalog.Listing]
 	subscriptions *db.Cache[teamAndSkill, *terms]
+	subscribers   *db.Cache[int64, []int64]
 	limits        *db.Cache[int64, *toolset.Limit]
 	// runnables outlive changes, since versions never change.
 	runnables *lru.Cache[gateway.Content, *gateway.Runnable]
@@ -52,6 +53,7 @@ func New(c *core.Core, config Config) *Service {
 		tabs:          lru.New[teamAndSkill, *tab](cachedSubscriptions),
 		listings:      db.NewCache[string, *catalog.Listing](c.DB, cachedSkills),
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
+		subscribers:   db.NewCache[int64, []int64](c.DB, cachedSubscriptions),
 		limits:        db.NewCache[int64, *toolset.Limit](c.DB, cachedSubscriptions),
 		runnables:     lru.New[gateway.Content, *gateway.Runnable](cachedSkills),
 	}
