@@ -93,10 +93,22 @@ func TestAnAgentsCategoryIsItsTeamsSubscriptionAndNotALabel(t *testing.T) {
 	s.agent.Invoke("wipe", st.Object{}).WantError(http.StatusForbidden, "FORBIDDEN")
 	require.Equal(t, "1.0.0", s.agent.Invoke("track", st.Object{}).At("metadata.version"))
 
+	s.buyer.Subscribe("buyer", "label")
+	s.agent.Invoke("label", st.Object{}).Want(http.StatusOK)
+}
+
+func TestAWarmCallIsAdmittedWithoutAQuery(t *testing.T) {
+	s := newStall(t)
+	s.publish("track", "1.0.0", "category: Shipping")
+	s.buyer.Post(buyerSubscriptions, st.Object{"category": "shipping"}).Want(http.StatusCreated)
+	s.buyer.Do(http.MethodPatch, "/teams/buyer/agents/1", st.Object{"categories": []string{"shipping"}}).Want(http.StatusOK)
+	s.admin.Team("other")
+	s.admin.Do(http.MethodPut, "/teams/other/members/owner@buyer.example", st.Object{"role": "member"}).Want(http.StatusOK)
+
 	// Any query fails on a context that is over. A late notice of a change above may empty the caches once more.
 	app := s.admin.Running.App
-	use := func(ctx context.Context) error {
-		actor, err := app.Accounts.AuthenticateBearer(ctx, s.agent.Token)
+	use := func(ctx context.Context, token string) error {
+		actor, err := app.Accounts.AuthenticateBearer(ctx, token)
 		if err == nil {
 			_, _, err = app.Invoking.Preview(ctx, actor, "", "track", "")
 		}
@@ -110,7 +122,31 @@ func TestAnAgentsCategoryIsItsTeamsSubscriptionAndNotALabel(t *testing.T) {
 	}
 	over, cancel := context.WithCancel(t.Context())
 	cancel()
-	require.Eventually(t, func() bool { return use(t.Context()) == nil && use(over) == nil }, 20*time.Second, 10*time.Millisecond, "a warm call makes no query")
+	for who, token := range map[string]string{"a limited agent": s.agent.Token, "a person in two teams": s.buyer.Token} {
+		require.Eventually(t, func() bool { return use(t.Context(), token) == nil && use(over, token) == nil }, 20*time.Second, 10*time.Millisecond, who)
+	}
+}
+
+func TestCanariesAndHandoversSkipNoApprovalOrCeiling(t *testing.T) {
+	s := newStall(t)
+	s.publish("track", "1.0.0", "category: shipping", "billing_metrics: {base_cost_cents: 2}")
+	s.buyer.Post(buyerSubscriptions, st.Object{"category": "shipping", "price_ceiling": "0.03"}).Want(http.StatusCreated)
+	canary := func(version, more string) *st.Reply {
+		spec := fmt.Sprintf("name: track\nversion: %s\ndescription: For an order.\ncategory: shipping\nendpoints: {http: %q}\n%s", version, s.url, more)
+		s.maker.Publish("maker", spec, "").Want(http.StatusCreated)
+		s.maker.Post("/skills/track/versions/"+version+"/promote", st.Object{"percent": 99}).Want(http.StatusOK)
+		return s.agent.Post("/skills/track/invoke", st.Object{"version": version})
+	}
+	require.Equal(t, "0.02", canary("1.1.0", "billing_metrics: {base_cost_cents: 9}").Want(http.StatusOK).At("metadata.cost"))
+	s.maker.Post("/skills/track/rollback", nil).Want(http.StatusOK)
+	canary("1.2.0", "billing_metrics: {base_cost_cents: 2}\n"+confidential).WantError(http.StatusForbidden, "NOT_SUBSCRIBED")
+	require.Equal(t, "1.0.0", s.agent.Invoke("track", st.Object{}).Want(http.StatusOK).At("metadata.version"))
+
+	s.maker.Post("/skills/track/subscribers/2/revoke", nil).Want(http.StatusOK)
+	s.admin.Team("heir")
+	s.admin.Post("/skills/track/handover", st.Object{"team": "heir"}).Want(http.StatusOK)
+	s.agent.Invoke("track", st.Object{}).WantError(http.StatusForbidden, "NOT_SUBSCRIBED")
+	require.Equal(t, "pending", s.buyer.Post(buyerSubscriptions, st.Object{"skill": "track", "range": "~1.0"}).Want(http.StatusCreated).At("status"))
 }
 
 func TestAHiddenSkillDoesNotExistOverMCPOrInTheGate(t *testing.T) {

@@ -1,6 +1,10 @@
 package toolset
 
-import "skillyard/internal/db"
+import (
+	"fmt"
+
+	"skillyard/internal/db"
+)
 
 // Limit narrows what a team may call. It never adds to it. A nil Limit narrows nothing.
 type Limit struct{ skills map[int64]bool }
@@ -53,6 +57,20 @@ func SetLimit(tx db.Tx, agentID int64, packIDs, skillIDs []int64, categories []s
 		return err
 	}
 	return tx.Create(items).Error
+}
+
+// Lock has changes to a team's packs and limits take turns, so that none gives a pack that is going.
+func Lock(tx db.Tx, teamID int64) error { return tx.Lock(fmt.Sprint("toolsets/", teamID)) }
+
+// KeepSkill gives a skill by name to the agents that had it through a team's subscription to a category.
+func KeepSkill(tx db.Tx, teamID, subscriptionID, skillID int64) error {
+	if err := Lock(tx, teamID); err != nil {
+		return err
+	}
+	return tx.Exec(`INSERT INTO agent_limit_items (agent_id, skill_id)
+		SELECT i.agent_id, ?::bigint FROM subscriptions root JOIN agents a ON a.team_id = root.team_id
+			JOIN agent_limit_items i ON i.agent_id = a.id AND i.category = root.category WHERE root.id = ?
+		EXCEPT SELECT agent_id, skill_id FROM agent_limit_items WHERE skill_id = ?`, skillID, subscriptionID, skillID).Error
 }
 
 // LiftLimit lets an agent call all that its team may.

@@ -11,6 +11,7 @@ import (
 	"skillyard/internal/fault"
 	"skillyard/internal/identity"
 	"skillyard/internal/subscription"
+	"skillyard/internal/toolset"
 )
 
 // Request asks for a subscription to a Skill or a Category. With no Range, it follows the major that is current now.
@@ -97,13 +98,16 @@ func (s *Service) subscribeToSkill(ch *core.Change, team identity.Team, request 
 	return sub, tellOwner(ch, listing, sub)
 }
 
-// replace ends what a category took in, and passes its approval and its price to a direct subscription.
+// replace ends what a category took in, and passes its approval, its price and its agents to a direct subscription.
 func replace(ch *core.Change, listing *catalog.Listing, takenIn subscription.Subscription, direct *subscription.Subscription) error {
 	direct.Approved = takenIn.Approved && !reachesFurther(listing, takenIn, *direct, ch.Now)
 	was, _ := serving(listing, takenIn, ch.Now)
 	if is, asked := serving(listing, *direct, ch.Now); is == was {
 		direct.KeepPrice(takenIn.AsOf(ch.Now))
 		direct.Reprice(asked, ch.Now)
+	}
+	if err := toolset.KeepSkill(ch.Tx, takenIn.TeamID, takenIn.RootID(), listing.ID); err != nil {
+		return err
 	}
 	return takenIn.Move(ch.Tx, subscription.Ended, "A direct subscription took its place.", ch.Now)
 }

@@ -2,7 +2,6 @@ package teams
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 
 	"skillyard/internal/app/core"
@@ -78,14 +77,13 @@ func (s *Service) DeletePack(ctx context.Context, actor authz.Actor, slug string
 	})
 }
 
-// changeToolsets has changes to a team's packs and agents take turns, so that none gives a pack that is going.
 func (s *Service) changeToolsets(ctx context.Context, actor authz.Actor, slug string, change func(ch *core.Change, teamID int64) error) error {
 	team, err := s.TeamFor(ctx, actor, authz.ManageAgents, slug)
 	if err != nil {
 		return err
 	}
 	return s.Change(ctx, actor, func(ch *core.Change) error {
-		if err := ch.Lock(fmt.Sprint("toolsets/", team.ID)); err != nil {
+		if err := toolset.Lock(ch.Tx, team.ID); err != nil {
 			return err
 		}
 		return change(ch, team.ID)
