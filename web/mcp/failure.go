@@ -43,7 +43,8 @@ func failed(f *fault.Error, outcome gateway.Outcome) *result {
 	r.Meta[metaPrefix+"status"], r.Meta[metaPrefix+"error_code"] = "error", f.Code
 	lines := []string{fmt.Sprintf("%s: %s", f.Code, f.Message)}
 	for _, detail := range f.Details {
-		if !strings.Contains(f.Message, strings.TrimSuffix(detail.Path+": "+detail.Message, ".")) && detail.Message != f.Message && detail.Path != "" {
+		said := strings.Contains(f.Message, strings.TrimSuffix(detail.Path+": "+detail.Message, ".")) || strings.HasSuffix(f.Message, detail.Message)
+		if !said && detail.Path != "" {
 			lines = append(lines, "- "+detail.Path+": "+detail.Message)
 		}
 	}
