@@ -40,6 +40,14 @@ has_python() {
 # It must belong to the Python that runs skills, which has_python leaves in $python.
 has_module() { has_python && "$python" -I -c "import $1" 2>/dev/null; }
 
+# A PDF takes its Chinese characters from this font. The same places as internal/export/pdf/fonts.go.
+has_chinese_font() {
+	for folder in truetype/droid google-droid-sans-fonts droid droid-nonlatin truetype; do
+		[ -f "/usr/share/fonts/$folder/DroidSansFallbackFull.ttf" ] && return 0
+	done
+	return 1
+}
+
 has() {
 	case $1 in
 	postgresql) has_postgresql ;;
@@ -47,6 +55,7 @@ has() {
 	pip) has_module pip ;;
 	requests | psycopg2) [ "$system" = Darwin ] || has_module "$1" ;;
 	bubblewrap) [ "$system" = Darwin ] || on_path bwrap ;;
+	chinese-font) [ "$system" = Darwin ] || has_chinese_font ;;
 	chromium)
 		on_path chromium || on_path chromium-browser || on_path google-chrome ||
 			[ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ]
@@ -75,6 +84,11 @@ packages_for() {
 	brew:pip) echo python ;;
 	*:pip | *:requests | *:psycopg2) echo "python3-$1" ;;
 	apt-get:chromium) if grep -qs '^ID=ubuntu' /etc/os-release; then echo chromium-browser; else echo chromium; fi ;;
+	apt-get:chinese-font) echo fonts-droid-fallback ;;
+	dnf:chinese-font) echo google-droid-sans-fonts ;;
+	pacman:chinese-font) echo ttf-droid ;;
+	apk:chinese-font) echo font-droid-nonlatin ;;
+	zypper:chinese-font) echo google-droid-fonts ;;
 	brew:chromium) echo google-chrome ;;
 	dnf:flake8 | dnf:mypy | zypper:flake8 | zypper:mypy) echo "python3-$1" ;;
 	apk:flake8 | apk:mypy) echo "py3-$1" ;;
@@ -127,8 +141,8 @@ prepare_apt() {
 
 [ $# -le 1 ] || usage
 case ${1:-run} in
-run) needs="postgresql python pip bubblewrap" ;;
-test) needs="postgresql python pip bubblewrap chromium curl requests psycopg2" ;;
+run) needs="postgresql python pip bubblewrap chinese-font" ;;
+test) needs="postgresql python pip bubblewrap chinese-font chromium curl requests psycopg2" ;;
 lint) needs="flake8 mypy shellcheck" ;;
 *) usage ;;
 esac

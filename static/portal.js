@@ -113,7 +113,8 @@ on("click", "form [popovertarget]:not([popovertargetaction])", (button, event) =
 });
 
 // A posted form shows that it is under way, and is not sent twice. A disabled button would not send its value.
-on("submit", "form[method=post]", (form, event) => {
+// A form that downloads leaves the page where it is, so nothing would end its wait.
+on("submit", "form[method=post]:not([data-download])", (form, event) => {
   if (form.querySelector("[aria-busy]")) return event.preventDefault();
   const pressed = event.submitter?.hidden ? form.querySelector(".button:not([name], [type])") : event.submitter;
   pressed?.setAttribute("aria-busy", "true");

@@ -3,6 +3,7 @@ package web
 import (
 	"strings"
 
+	"skillyard/internal/authz"
 	"skillyard/views"
 	"skillyard/views/ui"
 )
@@ -21,6 +22,7 @@ func (v *visit) financeTabs() []ui.Link {
 		{"Who owes whom", "/debts", true},
 		{"By cost centre", "/by-cost-centre", true},
 		{"Ledger", "/ledger", true},
+		{"Exports", "/exports", v.may(authz.ReadBilling, authz.Org())},
 	})
 }
 
@@ -30,6 +32,7 @@ func (v *visit) teamBillingTabs() []ui.Link {
 		{"Spending", "", true},
 		{"Earnings", "/earnings", true},
 		{"Ledger", "/ledger", true},
+		{"Exports", "/exports", true},
 	})
 }
 

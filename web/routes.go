@@ -102,6 +102,12 @@ func (p portal) mount(e *echo.Echo) {
 	private.page("/billing/ledger", showLedger)
 	private.form("/billing", showFinance, grant)
 	private.page("/billing/export", export)
+	private.form("/billing/exports", showExports, exportChosen)
+	private.result("/billing/exports/schedules", exportsPath, scheduleExport)
+	private.action("/billing/exports/schedules/:id/stop", unscheduleExport)
+	private.result("/billing/exports/accounts", exportsPath, setJournalAccounts)
+	private.page("/billing/exports/files/:id", downloadKept)
+	private.form("/teams/:team/billing/exports", inTeam(showExports), inTeam(exportChosen))
 
 	private.form("/admin/people", showPeople, createPerson)
 	private.result("/admin/people/password-link", "/admin/people", newPasswordLink)

@@ -13,6 +13,7 @@ import (
 	"skillyard/internal/app/closing"
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/environment"
+	"skillyard/internal/app/exporting"
 	"skillyard/internal/app/feeds"
 	"skillyard/internal/app/history"
 	"skillyard/internal/app/invoking"
@@ -80,6 +81,7 @@ type App struct {
 	Billing     *billing.Service
 	Budgeting   *budgeting.Service
 	Closing     *closing.Service
+	Exporting   *exporting.Service
 	History     *history.Service
 	Monitoring  *monitoring.Service
 	Operations  *operations.Service
@@ -107,6 +109,7 @@ func New(deps Deps) (*App, error) {
 		Billing:     billing.New(c),
 		Budgeting:   budgeting.New(c),
 		Closing:     closing.New(c),
+		Exporting:   exporting.New(c, deps.DataFolder),
 		Reviews:     reviews.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
@@ -114,6 +117,7 @@ func New(deps Deps) (*App, error) {
 		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(meter))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	a.Feeds = feeds.New(c, a.Invoking)
+	a.Closing.AfterClose(a.Exporting.AfterClose)
 	a.Tools = tools.New(c, tools.Config{Invoking: a.Invoking, Marketplace: a.Marketplace, Pulses: a.Monitoring.Pulses})
 	a.Publishing = publishing.New(c, publishing.Config{
 		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,

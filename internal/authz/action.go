@@ -34,6 +34,7 @@ const (
 	ReadBilling         Action = "billing.read"
 	Grant               Action = "billing.grant"
 	VerifyLedger        Action = "ledger.verify"
+	ManageExports       Action = "exports.manage"
 	ReadAudit           Action = "audit.read"
 	ManageSettings      Action = "settings.manage"
 )
@@ -69,6 +70,7 @@ var phrases = map[Action]string{
 	ReadBilling:         "read this team's billing",
 	Grant:               "grant budgets",
 	VerifyLedger:        "verify the ledger",
+	ManageExports:       "schedule exports or set the journal's accounts",
 	ReadAudit:           "read the audit log",
 	ManageSettings:      "change the installation's settings",
 }

@@ -3,7 +3,9 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
+	"io/fs"
 )
 
 // Invocation is a call to a skill.
@@ -59,16 +61,16 @@ func (c *Client) Call(ctx context.Context, id string) (Reply[Result], error) {
 	return exchange[Result](ctx, c, get(nil, "calls", id))
 }
 
-// Export returns a month's charges as a file, or an error if it did not come whole.
-func (c *Client) Export(ctx context.Context, month, team, format string) ([]byte, error) {
-	body, err := c.send(ctx, get(map[string]string{"month": month, "team": team, "format": format}, "billing", "export"))
+// Export streams a file of charges to w. The query takes month, from, to, team, format and group.
+func (c *Client) Export(ctx context.Context, query map[string]string, w io.Writer) (int64, error) {
+	body, err := c.send(ctx, get(query, "billing", "export"))
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	defer func() { _ = body.Close() }()
-	file, err := io.ReadAll(body)
-	if err != nil {
-		return nil, c.cutOff(err)
+	size, err := io.Copy(w, body)
+	if _, ours := errors.AsType[*fs.PathError](err); err != nil && !ours {
+		err = c.cutOff(err)
 	}
-	return file, nil
+	return size, err
 }

@@ -31,6 +31,7 @@ var chapters = []func(*story){
 	packSkills,
 	offerASkill,
 	reviewSkills,
+	scheduleExports,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,

@@ -7,6 +7,7 @@ import (
 
 // workers lists who does each kind of queued job.
 func workers(a *app.App) (all []queue.Worker) {
+	all = append(all, queue.Handle(a.Exporting.Deliver))
 	if a.SendsMail {
 		all = append(all, queue.Handle(a.Operations.SendMail))
 	}

@@ -38,12 +38,12 @@ func TestAChargeShowsInTheBalanceAndTheExport(t *testing.T) {
 	require.Len(t, rows, 2)
 	require.Equal(t, []string{"date", "team", "agent", "skill", "version", "provider_team", "calls", "units", "amount", "currency"}, rows[0][1:11])
 	require.Equal(t, []string{"2026-03-09", "buyer", "agent of buyer", "echo", "1.0.0", "maker", "2", "2", "0.04", "EUR"}, rows[1][1:11])
-	require.Contains(t, finance.Get("/billing/export?format=pdf").WantError(http.StatusBadRequest, "INVALID_REQUEST").At("error_message"), "csv")
+	require.Contains(t, finance.Get("/billing/export?format=docx").WantError(http.StatusBadRequest, "INVALID_REQUEST").At("error_message"), "csv")
 }
 
 func TestAnExportThatFailsIsAnErrorAndNotAnEmptyBill(t *testing.T) {
 	s := servertest.Start(t)
-	require.NoError(t, s.Running.App.DB.Read(t.Context()).Exec(`ALTER TABLE ledger_entries RENAME TO elsewhere`).Error)
+	require.NoError(t, s.Running.App.DB.Read(t.Context()).Exec(`ALTER TABLE ledger_days RENAME TO elsewhere`).Error)
 	reply := s.Get("/billing/export").WantError(http.StatusInternalServerError, "INTERNAL_ERROR")
 	require.Empty(t, reply.Header.Get("Content-Disposition"))
 }

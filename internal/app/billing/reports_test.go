@@ -2,13 +2,11 @@ package billing_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"skillyard/internal/app/billing"
-	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/money"
 	"skillyard/internal/paging"
@@ -16,38 +14,6 @@ import (
 )
 
 const februarySpend = 6*money.Cent + 1
-
-func TestExport(t *testing.T) {
-	f := newFixture(t).withUsage()
-	export := func(actor authz.Actor, request billing.ExportRequest) []string {
-		file, err := f.Export(t.Context(), actor, request)
-		require.NoError(t, err)
-		var out strings.Builder
-		require.NoError(t, file.Write(&out))
-		return strings.Split(strings.TrimSuffix(out.String(), "\r\n"), "\r\n")
-	}
-	february := []string{
-		"\uFEFFmonth,date,team,agent,skill,version,provider_team,calls,units,amount,currency,team_name,caller_id",
-		`2026-02,2026-02-27,buyer,"'=SUM(A1), ""bot""",'-words,1.0.0,seller,2,5,0.050001,USD,客服,agent:1`,
-		`2026-02,2026-02-28,buyer,Owner,'-words,1.1.0,seller,1,1,0.01,USD,客服,user:owner@example.com`,
-		`2026-02,2026-02-28,seller,助手,'-words,1.0.0,buyer,1,1,1.00,USD,Seller,agent:2`,
-	}
-	require.Equal(t, february, export(finance, billing.ExportRequest{Month: "2026-02", Format: "CSV"}))
-	require.Equal(t, february[:3], export(finance, billing.ExportRequest{Month: "2026-02", Team: "buyer"}))
-	require.Equal(t, february[:3], export(owner, billing.ExportRequest{Month: "2026-02"}))
-	require.Equal(t, february[:1], export(finance, billing.ExportRequest{Month: "2025-02"}))
-	require.Contains(t, export(owner, billing.ExportRequest{})[1], "2026-03-01")
-
-	for request, code := range map[billing.ExportRequest]fault.Code{
-		{Team: "seller"}: fault.Forbidden, {Team: "nobody"}: fault.NotFound,
-		{Format: "xlsx"}: fault.InvalidRequest, {Month: "2026-13"}: fault.InvalidRequest,
-	} {
-		_, err := f.Export(t.Context(), owner, request)
-		require.True(t, fault.Is(err, code), "%v: %v", request, err)
-	}
-	_, err := f.Export(t.Context(), agent, billing.ExportRequest{})
-	require.True(t, fault.Is(err, fault.Forbidden))
-}
 
 func TestTeamMonth(t *testing.T) {
 	f := newFixture(t).withUsage()
