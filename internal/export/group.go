@@ -52,15 +52,15 @@ func (g Group) Facets(more ...query.Facet) []query.Facet {
 	return facets
 }
 
-const detailColumns = "month date team agent skill version provider_team calls units amount currency team_name caller_id cost_centre kind corrects_month"
+const detailColumns = "month date team agent skill version provider_team calls units amount currency team_name caller_id cost_centre kind corrects_month refunded_calls"
 
 var groupColumns = map[Group]string{
 	Detail:       detailColumns,
-	ByTeam:       "period team team_name calls amount currency",
-	ByCostCentre: "period cost_centre calls amount currency",
-	BySkill:      "period skill provider_team calls units amount currency",
-	ByAgent:      "period team team_name agent caller_id calls amount currency",
-	ByDay:        "month date calls amount currency",
+	ByTeam:       "period team team_name calls refunded_calls amount currency",
+	ByCostCentre: "period cost_centre calls refunded_calls amount currency",
+	BySkill:      "period skill provider_team calls refunded_calls units amount currency",
+	ByAgent:      "period team team_name agent caller_id calls refunded_calls amount currency",
+	ByDay:        "month date calls refunded_calls amount currency",
 	ByCall:       detailColumns + " time call_id memo",
 }
 
@@ -100,6 +100,7 @@ func (s Source) fields() []Field {
 		{Column{"call_id", "Call id", Text, 38}, func(c charge) any { return c.CallID }},
 		{Column{"memo", "Reason", Text, 30}, func(c charge) any { return c.Memo }},
 		{Column{"calls", "Calls", Count, 11}, func(c charge) any { return c.Calls }},
+		{Column{"refunded_calls", "Refunded", Count, 13}, func(c charge) any { return c.RefundedCalls }},
 		{Column{"units", "Units", Count, 11}, func(c charge) any { return c.Units }},
 		{Column{"amount", "Amount", Money, 17}, func(c charge) any { return c.Amount }},
 		{Column{"currency", "Currency", Text, 11}, func(charge) any { return s.Currency }},

@@ -14,7 +14,6 @@ import (
 )
 
 // Charge is a sum of charges and corrections. Only the facets that were asked for are filled in.
-// A refund counts against the calls, the units and the amount.
 type Charge struct {
 	Month, Day, At time.Time
 	Team, TeamName string
@@ -32,8 +31,8 @@ type Charge struct {
 	EntryID         int64
 	CallID, Memo    string
 
-	Calls, Units int64
-	Amount       money.Amount
+	Usage
+	RefundedCalls, RefundedUnits int64
 }
 
 // Facet is something that charges can be told apart by.
@@ -117,6 +116,11 @@ var facetJoins = map[Facet]string{
 		FROM skill_versions OFFSET 0) price ON price.id = e.version_id`,
 }
 
+var chargeFigures = []string{
+	"(e.kind = 'charge')::int * e.calls", "(e.kind = 'charge')::int * e.units", "e.cost",
+	"(e.kind = 'refund')::int * e.calls", "(e.kind = 'refund')::int * e.units",
+}
+
 // sums is the query for a row of each combination of the facets, and the positions of the facets' columns.
 func (s ChargeSpan) sums(tx db.Tx, facets []Facet) (query *gorm.DB, positions string) {
 	var selected, numbers []string
@@ -127,12 +131,17 @@ func (s ChargeSpan) sums(tx db.Tx, facets []Facet) (query *gorm.DB, positions st
 	for _, facet := range facets {
 		joins, entries = joins+facetJoins[facet], entries || facet == FacetEntry
 	}
-	const calls, units = "sign(e.cost)::int * e.calls", "sign(e.cost)::int * e.units"
-	keys, positions := "SELECT "+strings.Join(selected, ", "), strings.Join(numbers, ", ")
-	if entries {
-		return tx.Raw(keys+", "+calls+", "+units+", e.cost"+joins, s.source(tx, true)), positions
+	positions = strings.Join(numbers, ", ")
+	for _, figure := range chargeFigures {
+		if !entries {
+			figure = "sum(" + figure + ")::bigint"
+		}
+		selected = append(selected, figure)
 	}
-	return tx.Raw(keys+", sum("+calls+")::bigint, sum("+units+")::bigint, sum(e.cost)::bigint"+joins+" GROUP BY "+positions, s.source(tx, false)), positions
+	if !entries {
+		joins += " GROUP BY " + positions
+	}
+	return tx.Raw("SELECT "+strings.Join(selected, ", ")+joins, s.source(tx, entries)), positions
 }
 
 // Count is how many rows Each would give.
@@ -155,7 +164,7 @@ func (s ChargeSpan) Each(tx db.Tx, facets []Facet, visit func(*Charge) error) er
 	for _, column := range c.columns(facets) {
 		into = append(into, column.into)
 	}
-	into = append(into, &c.Calls, &c.Units, (*int64)(&c.Amount))
+	into = append(into, &c.Calls, &c.Units, (*int64)(&c.Amount), &c.RefundedCalls, &c.RefundedUnits)
 	for rows.Next() {
 		if err := rows.Scan(into...); err != nil {
 			return err

@@ -108,7 +108,7 @@ func writePDF(w io.Writer, s sheet) error {
 	unprinted := []string{"period", "month", "currency", "caller_id", "time", "call_id", "memo"}
 	wide := group == export.Detail || group == export.ByCall
 	if wide {
-		unprinted = append(unprinted, "team_name", "units", "provider_team")
+		unprinted = append(unprinted, "team_name", "units", "provider_team", "refunded_calls")
 	}
 	title, dates := chargesTitle(group), pdf.Dates(s.From, s.To)
 	document := pdf.New(title, s.now, wide)

@@ -85,12 +85,12 @@ func sheetTotal(t *testing.T, file, sheet string, heading int) (total money.Amou
 func checkCSV(t *testing.T, b *books) {
 	const bot = `buyer,"'=SUM(A1), ""bot"" _x0041_ <&>",words,1.0.0,seller`
 	require.Equal(t, []string{
-		"\uFEFFmonth,date,team,agent,skill,version,provider_team,calls,units,amount,currency,team_name,caller_id,cost_centre,kind,corrects_month",
-		"2026-03,2026-03-08," + bot + ",1,1,0.02,USD,客服 😀,agent:1,'+CC-2,charge,",
-		"2026-03,2026-03-08," + bot + ",-1,-3,-0.030001,USD,客服 😀,agent:1,'+CC-2,refund,2026-02", "",
+		"\uFEFFmonth,date,team,agent,skill,version,provider_team,calls,units,amount,currency,team_name,caller_id,cost_centre,kind,corrects_month,refunded_calls",
+		"2026-03,2026-03-08," + bot + ",1,1,0.02,USD,客服 😀,agent:1,'+CC-2,charge,,0",
+		"2026-03,2026-03-08," + bot + ",0,0,-0.030001,USD,客服 😀,agent:1,'+CC-2,refund,2026-02,1", "",
 	}, strings.Split(b.export(""), "\r\n"))
-	require.Equal(t, "\uFEFFperiod,cost_centre,calls,amount,currency\r\n2026-02-01 to 2026-02-28,'+CC-2,0,0.095001,USD\r\n",
-		regexp.MustCompile(`.*,CC-1,2,0.050001,USD\r\n`).ReplaceAllString(b.export("month=2026-02&team=buyer&group=Cost+Center"), ""))
+	require.Equal(t, "\uFEFFperiod,cost_centre,calls,refunded_calls,amount,currency\r\n2026-02-01 to 2026-02-28,'+CC-2,1,1,0.095001,USD\r\n",
+		regexp.MustCompile(`.*,CC-1,2,0,0.050001,USD\r\n`).ReplaceAllString(b.export("month=2026-02&team=buyer&group=Cost+Center"), ""))
 	calls := records(t, b.export("month=2026-02&group=call"))
 	require.Len(t, calls, 7)
 	require.Equal(t, "2026-02-27T12:00:00-05:00", calls[0]["time"])

@@ -22,7 +22,7 @@ func Table(s export.Source, group export.Group) export.Table {
 	start := func(day time.Time) any { return s.Start(day).UTC() }
 	cost := func(c charge) any { return c.Amount }
 	provider := func(c charge) any { return cmp.Or(c.ProviderName, issuer) }
-	units := ofUsage(func(c charge) any { return c.Units })
+	units := ofUsage(func(c charge) any { return c.Units - c.RefundedUnits })
 	unit := ofUsage(func(c charge) any { return unitName(c.Unit) })
 	return s.Table(facets, []export.Field{
 		field("BilledCost", export.Money, cost),
@@ -98,7 +98,7 @@ func listCost(c charge) any {
 	if !isUsage(c) {
 		return c.Amount
 	}
-	return listPrice(c) * money.Amount(c.Units)
+	return listPrice(c) * money.Amount(c.Units-c.RefundedUnits)
 }
 
 // object is a JSON object of one key, or null if that has no value.
