@@ -10,7 +10,6 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
 	"skillyard/internal/ledger"
-	"skillyard/internal/money"
 )
 
 // Charge is a sum of charges and corrections. Only the facets that were asked for are filled in.

@@ -3,6 +3,7 @@ package exporting_test
 import (
 	"encoding/json"
 	"maps"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,11 +16,11 @@ import (
 	"skillyard/internal/money"
 )
 
-// The specification's mandatory columns, and those that it requires of a provider with price lists, metered use and tags.
+// The specification's mandatory columns, and those that it requires of a provider with price lists, held prices, metered use and tags.
 const (
 	neverNull = `BilledCost BillingAccountId BillingCurrency BillingPeriodEnd BillingPeriodStart ChargeCategory ChargeFrequency ChargePeriodEnd
-		ChargePeriodStart ContractedCost EffectiveCost HostProviderName InvoiceIssuerName ListCost ServiceCategory ServiceName ServiceProviderName`
-	ofUsage   = "ConsumedQuantity ConsumedUnit ListUnitPrice PricingQuantity PricingUnit SkuId SkuMeter SkuPriceId"
+		ChargePeriodStart ContractedCost EffectiveCost HostProviderName InvoiceIssuerName ListCost ServiceCategory ServiceName ServiceProviderName ServiceSubcategory`
+	ofUsage   = "ConsumedQuantity ConsumedUnit ContractedUnitPrice ListUnitPrice PricingQuantity PricingUnit SkuId SkuMeter SkuPriceId"
 	mayBeNull = "BillingAccountName ChargeClass ChargeDescription SkuPriceDetails Tags"
 )
 
@@ -55,6 +56,9 @@ func followsFOCUS(t *testing.T, row record) {
 		quantity, err := strconv.ParseInt(row["PricingQuantity"], 10, 64)
 		require.NoError(t, err)
 		require.Equal(t, amount(t, row["ListUnitPrice"])*money.Amount(quantity), amount(t, row["ListCost"]))
+		paid, ok := new(big.Rat).SetString(row["ContractedUnitPrice"])
+		require.True(t, ok && paid.Sign() > 0, row["ContractedUnitPrice"])
+		require.Equal(t, amount(t, row["ContractedCost"]), amount(t, paid.Mul(paid, big.NewRat(quantity, 1)).FloatString(6)))
 		require.Equal(t, quantity < 0, amount(t, row["BilledCost"]) < 0)
 	} else {
 		require.Equal(t, row["BilledCost"], row["ListCost"])

@@ -4,6 +4,7 @@ package focus
 import (
 	"cmp"
 	"encoding/json"
+	"math/big"
 	"strconv"
 	"time"
 
@@ -14,6 +15,9 @@ import (
 )
 
 type charge = *query.Charge
+
+// meanDecimals is enough for a mean price times its quantity to round to the exact cost.
+const meanDecimals = 18
 
 // Table keeps months, teams, cost centres, versions and kinds of entry apart, whatever the group.
 func Table(s export.Source, group export.Group) export.Table {
@@ -40,6 +44,7 @@ func Table(s export.Source, group export.Group) export.Table {
 		field("ConsumedQuantity", export.Count, units),
 		text("ConsumedUnit", unit),
 		field("ContractedCost", export.Money, cost),
+		field("ContractedUnitPrice", export.Money, ofUsage(contractedPrice)),
 		field("EffectiveCost", export.Money, cost),
 		text("HostProviderName", provider),
 		text("InvoiceIssuerName", func(charge) any { return issuer }),
@@ -50,6 +55,7 @@ func Table(s export.Source, group export.Group) export.Table {
 		text("ServiceCategory", func(charge) any { return "AI and Machine Learning" }),
 		text("ServiceName", func(c charge) any { return cmp.Or(c.Skill, "Skillyard") }),
 		text("ServiceProviderName", provider),
+		text("ServiceSubcategory", func(charge) any { return "Other (AI and Machine Learning)" }),
 		text("SkuId", ofUsage(func(c charge) any { return c.Skill })),
 		text("SkuMeter", ofUsage(func(c charge) any { return money.Price{Unit: c.Unit}.Noun() })),
 		text("SkuPriceDetails", ofUsage(func(c charge) any { return object("x_Version", c.Version) })),
@@ -99,6 +105,16 @@ func listCost(c charge) any {
 		return c.Amount
 	}
 	return listPrice(c) * money.Amount(c.Units-c.RefundedUnits)
+}
+
+// contractedPrice is what was paid for a unit. Where the price changed within a row, it is their mean.
+func contractedPrice(c charge) any {
+	quantity := cmp.Or(c.Units-c.RefundedUnits, 1)
+	if int64(c.Amount)%quantity == 0 {
+		return c.Amount / money.Amount(quantity)
+	}
+	mean := big.NewRat(int64(c.Amount), quantity)
+	return mean.Quo(mean, big.NewRat(int64(money.Unit), 1)).FloatString(meanDecimals)
 }
 
 // object is a JSON object of one key, or null if that has no value.
