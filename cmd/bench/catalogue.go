@@ -5,42 +5,21 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"skillyard/internal/db"
-	"skillyard/internal/db/cluster"
 )
 
-// catalogue times searches and pages as the catalogue grows. It has a server and a database of its own,
-// so that it can add skills by SQL and the other scenarios do not carry them.
-func catalogue(ctx context.Context, r *rig, o options) (err error) {
-	postgres, err := cluster.Start(ctx, filepath.Join(r.dir, "catalogue-db"), slog.New(slog.DiscardHandler))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, postgres.Stop()) }()
-	token := rand.Text() + rand.Text()
-	server, err := launch(ctx, filepath.Join(r.dir, "catalogue.log"), o.binary, "serve", "--data", filepath.Join(r.dir, "catalogue"),
-		"--database-url", postgres.URL(), "--admin-token", token, "--allow-egress", "127.0.0.1/32", "--listen")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, server.stop()) }()
-	database, err := db.Open(ctx, postgres.URL())
-	if err != nil {
-		return err
-	}
-	defer database.Close()
+// catalogue times searches and pages as the catalogue grows.
+func catalogue(ctx context.Context, r *rig, o options) error {
+	return r.install(ctx, o, "catalogue", func(in installation) error { return growCatalogue(ctx, r, o, in) })
+}
 
-	operator := admin{url: server.url, token: token}
-	visitor := shopper{server: server}
+func growCatalogue(ctx context.Context, r *rig, o options, in installation) (err error) {
+	operator, visitor := in.admin, shopper{server: in.server}
 	if visitor.key, err = operator.openShop(ctx, "model", fmt.Sprintf(echoManifest+"endpoints: {http: %q}\n", "model", r.upstream.url), ""); err != nil {
 		return err
 	}
@@ -51,7 +30,7 @@ func catalogue(ctx context.Context, r *rig, o options) (err error) {
 	fmt.Println("One request at a time, over all rounds together. Times are in milliseconds.")
 	fmt.Printf("%8s  %-22s %9s %8s %8s %11s\n", "skills", "request", "requests", "p50", "p95", "server CPU")
 	for _, size := range []int{10_000, 100_000} {
-		if err := stock.growTo(ctx, database, size); err != nil {
+		if err := stock.growTo(ctx, in.database, size); err != nil {
 			return err
 		}
 		if err := visitor.measure(ctx, stock, time.Duration(o.rounds)*o.round); err != nil {
@@ -124,11 +103,18 @@ func (s shopper) get(ctx context.Context, path, want string) error {
 // signInMember makes a member of a team, and returns the cookies of their session in the portal.
 func (a admin) signInMember(ctx context.Context, team string) ([]*http.Cookie, error) {
 	const email = "member@example.com"
+	err := errors.Join(a.post(ctx, "/users", map[string]string{"email": email, "name": "Benchmark Member"}, nil),
+		a.send(ctx, http.MethodPut, "/teams/"+team+"/members/"+email, "application/json", []byte(`{"role":"member"}`), nil))
+	if err != nil {
+		return nil, err
+	}
+	return a.signIn(ctx, email)
+}
+
+func (a admin) signIn(ctx context.Context, email string) ([]*http.Cookie, error) {
 	var link struct{ URL string }
 	jar, err := cookiejar.New(nil)
-	err = errors.Join(err, a.post(ctx, "/users", map[string]string{"email": email, "name": "Benchmark Member"}, nil),
-		a.send(ctx, http.MethodPut, "/teams/"+team+"/members/"+email, "application/json", []byte(`{"role":"member"}`), nil),
-		a.post(ctx, "/users/"+email+"/password-links", struct{}{}, &link))
+	err = errors.Join(err, a.post(ctx, "/users/"+email+"/password-links", struct{}{}, &link))
 	if err != nil {
 		return nil, err
 	}

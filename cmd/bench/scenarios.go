@@ -20,6 +20,7 @@ var scenarios = []scenario{
 	{"with idempotency keys", paidCalls("keyed", func(r *http.Request) { r.Header.Set("Idempotency-Key", rand.Text()) })},
 	{"Python calls", pythonCalls},
 	{"search and catalogue", catalogue},
+	{"billing", billing},
 	{"memory", memory},
 }
 
