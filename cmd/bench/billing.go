@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
 	"skillyard/internal/money"
 )
 
-// billing measures pages, an export and paid calls on a ledger with a long past.
+// billing measures pages, exports and paid calls on a ledger with a long past.
 func billing(ctx context.Context, r *rig, o options) error {
 	return r.install(ctx, o, "full", func(full installation) error {
 		onFull, err := full.shop(ctx, "ledger", r.upstream.url)
@@ -25,7 +24,7 @@ func billing(ctx context.Context, r *rig, o options) error {
 		fmt.Printf("Seeded %d calls by 300 teams to %d skills in %.0f s.\n", o.calls, historySkills, time.Since(began).Seconds())
 		now := time.Now().UTC()
 		lastMonth := time.Date(now.Year(), now.Month()-1, 1, 0, 0, 0, 0, time.UTC)
-		if err := errors.Join(streamExport(ctx, full, lastMonth, now), timeBillingPages(ctx, full, o, lastMonth)); err != nil {
+		if err := errors.Join(streamExports(ctx, full, lastMonth, now), timeBillingPages(ctx, full, o, lastMonth)); err != nil {
 			return err
 		}
 		return r.install(ctx, o, "empty", func(empty installation) error {
@@ -89,13 +88,4 @@ func timeBillingPages(ctx context.Context, in installation, o options, lastMonth
 		fmt.Printf("%8.1f %8.1f  %s\n", median(times), slices.Max(times), path)
 	}
 	return nil
-}
-
-func (in installation) request(ctx context.Context, path string) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, in.server.url+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+in.admin.token)
-	return (&http.Client{Transport: client.Transport}).Do(request)
 }
