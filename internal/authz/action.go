@@ -33,6 +33,9 @@ const (
 	ReadResults         Action = "calls.read_results"
 	ReadBilling         Action = "billing.read"
 	Grant               Action = "billing.grant"
+	ManageBudgets       Action = "budgets.manage"
+	RequestBudget       Action = "budgets.request"
+	ManageCaps          Action = "caps.manage"
 	VerifyLedger        Action = "ledger.verify"
 	ManageExports       Action = "exports.manage"
 	ReadAudit           Action = "audit.read"
@@ -69,6 +72,9 @@ var phrases = map[Action]string{
 	ReadResults:         "read the results of this team's calls",
 	ReadBilling:         "read this team's billing",
 	Grant:               "grant budgets",
+	ManageBudgets:       "set allowances, credit limits or cost centres",
+	RequestBudget:       "ask for more budget for this team",
+	ManageCaps:          "set this team's monthly caps",
 	VerifyLedger:        "verify the ledger",
 	ManageExports:       "schedule exports or set the journal's accounts",
 	ReadAudit:           "read the audit log",

@@ -11,6 +11,8 @@ func schedule(a *app.App) []job {
 	return []job{
 		{"sweep expired holds", 10 * time.Second, a.Meter.Sweep},
 		{"end terminated runs", 500 * time.Millisecond, a.Invoking.EndTerminatedRuns},
+		{"turn the month", time.Second, a.Budgeting.TurnMonth},
+		{"warn of budgets and caps", 2 * time.Second, a.Budgeting.Warn},
 		{"store measures", 2 * time.Second, a.Monitoring.Flush},
 		once(a, "delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld),
 		{"learn from searches and calls", 2 * time.Second, a.Marketplace.Learn},

@@ -21,14 +21,19 @@ func AllowanceOf(tx db.Tx, teamID int64) (Allowance, error) {
 	return allowance, err
 }
 
+// AllowanceGiven is how much allowance a team has had in a month.
+func AllowanceGiven(tx db.Tx, teamID int64, month Month) (given money.Amount, err error) {
+	err = tx.Raw(`SELECT coalesce(sum(funds), 0)::bigint FROM ledger_months WHERE month = ? AND team_id = ? AND kind = ?`,
+		month.First(), teamID, KindAllowance).Scan(&given).Error
+	return given, err
+}
+
 // SetAllowance tops the open month up to the new amount. A lower amount starts with the next month.
 func (d *Desk) SetAllowance(a Allowance, byUserID int64) error {
 	if a.Amount < 0 || a.Amount > money.Max {
 		return fault.Field("allowance", "The allowance must be from zero to %s.", money.Max)
 	}
-	var given money.Amount
-	err := d.tx.Raw(`SELECT coalesce(sum(funds), 0)::bigint FROM ledger_months WHERE month = ? AND team_id = ? AND kind = ?`,
-		d.Open.First(), a.TeamID, KindAllowance).Scan(&given).Error
+	given, err := AllowanceGiven(d.tx, a.TeamID, d.Open)
 	if err == nil && a.Amount > given {
 		err = d.Post(&Entry{Kind: KindAllowance, Amount: a.Amount - given, Parties: Parties{TeamID: a.TeamID, UserID: byUserID}})
 	}

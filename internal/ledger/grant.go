@@ -10,6 +10,9 @@ import (
 	"skillyard/internal/text"
 )
 
+// MaxMemo is the most characters in a memo.
+const MaxMemo = maxMemo
+
 const (
 	maxMemo       = 500
 	maxRequestKey = 255
@@ -31,18 +34,23 @@ type Grant struct {
 // Fund records a grant and fills in its ID and time. If its request key has been used for the
 // same grant, it fills in those of the first one and reports a repeat.
 func Fund(tx db.Tx, clk clock.Clock, g *Grant) (repeat bool, err error) {
-	if err := g.clean(); err != nil {
-		return false, err
-	}
 	desk, err := Lock(tx, clk, g.TeamID)
 	if err != nil {
 		return false, err
 	}
-	if repeat, err := g.findFirst(tx); repeat || err != nil {
+	return desk.Fund(g)
+}
+
+// Fund is the function Fund for a team that is already locked.
+func (d *Desk) Fund(g *Grant) (repeat bool, err error) {
+	if err := g.clean(); err != nil {
+		return false, err
+	}
+	if repeat, err := g.findFirst(d.tx); repeat || err != nil {
 		return repeat, err
 	}
 	entry := Entry{Kind: KindGrant, Amount: g.Amount, Parties: Parties{TeamID: g.TeamID, UserID: g.UserID}, Memo: g.Memo, RequestKey: g.RequestKey}
-	err = desk.Post(&entry)
+	err = d.Post(&entry)
 	g.ID, g.At = entry.ID, entry.At
 	return false, err
 }

@@ -20,7 +20,7 @@ type Pace struct {
 // recentUse has a row for each team, agent and skill that has had costs since @since.
 const recentUse = `recent AS (
 	SELECT d.team_id, d.agent_id, s.id AS subscription_id, d.cost,
-		CASE WHEN s.next_price_from <= @now AND s.next_price_each <= coalesce(s.ceiling, s.next_price_each)
+		CASE WHEN s.next_price_from <= @now AND (s.ceiling IS NULL OR s.next_price_each * greatest(s.next_price_max_units, 1) <= s.ceiling)
 			THEN s.next_price_each * greatest(s.next_price_max_units, 1) ELSE s.price_each * greatest(s.price_max_units, 1) END AS hold
 	FROM (SELECT team_id, agent_id, version_id, sum(cost) AS cost FROM ledger_days
 		WHERE day >= @since AND kind IN ('charge', 'refund') AND corrects = '' AND (@all OR team_id IN @teams) GROUP BY 1, 2, 3) d
