@@ -18,6 +18,7 @@ type billingTab struct {
 func (v *visit) financeTabs() []ui.Link {
 	return v.billingTabs("/billing", []billingTab{
 		{"Teams", "", true},
+		{"Budgets", "/budgets", true},
 		{"Net", "/net", true},
 		{"Who owes whom", "/debts", true},
 		{"By cost centre", "/by-cost-centre", true},

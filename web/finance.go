@@ -3,7 +3,7 @@ package web
 import (
 	"crypto/rand"
 
-	"skillyard/internal/app/billing"
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/authz"
 	"skillyard/views"
 	"skillyard/views/ui"
@@ -27,7 +27,7 @@ func showFinance(v *visit) error {
 // grant carries the form's key, so that a double click grants once.
 func grant(v *visit) error {
 	team := v.FormValue("team")
-	granted, err := v.app.Billing.Grant(v.ctx, v.actor, team, billing.GrantForm{
+	granted, err := v.app.Budgeting.Grant(v.ctx, v.actor, team, budgeting.GrantForm{
 		Amount: v.FormValue("amount"), Memo: v.FormValue("memo"), IdempotencyKey: v.FormValue("key"),
 	})
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"skillyard/internal/app/billing"
 	"skillyard/internal/authz"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
@@ -15,7 +14,7 @@ import (
 // needSources lists what the home page asks about, the most pressing first. Each gets the context that
 // views are drawn in, and returns only what this person can act on.
 var needSources = []func(context.Context, *visit) ([]views.Need, error){
-	budgetNeeds, requestNeeds, curationNeeds, offerNeeds, priceNeeds, deprecationNeeds,
+	budgetNeeds, budgetRequestNeeds, requestNeeds, curationNeeds, offerNeeds, priceNeeds, deprecationNeeds,
 }
 
 const dayLayout = "January 2, 2006"
@@ -40,20 +39,6 @@ func needsOf[T any](items []T, describe func(T) views.Need) (needs []views.Need)
 		needs = append(needs, describe(item))
 	}
 	return needs
-}
-
-func budgetNeeds(ctx context.Context, v *visit) ([]views.Need, error) {
-	low, err := v.app.Billing.LowBudgets(ctx, v.actor)
-	return needsOf(low, func(team billing.LowBudget) views.Need {
-		lasts := "about " + ui.Plural(team.DaysLeft, "day")
-		if team.DaysLeft == 0 {
-			lasts = "less than a day"
-		}
-		return views.Need{
-			Icon: "wallet", Title: fmt.Sprintf("%s has %s left", team.Name, ui.Money(ctx, team.Available)), Tone: ui.Warn, Badge: "Low budget",
-			Text: "That lasts " + lasts + " at its recent rate.", Verb: "Open billing", URL: views.TeamURL(team.Slug) + "/billing",
-		}
-	}), err
 }
 
 func requestNeeds(ctx context.Context, v *visit) ([]views.Need, error) {

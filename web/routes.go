@@ -6,6 +6,7 @@ import (
 	"skillyard/internal/app"
 	"skillyard/internal/config"
 	"skillyard/internal/demo"
+	"skillyard/internal/sheet"
 	"skillyard/static"
 )
 
@@ -108,6 +109,20 @@ func (p portal) mount(e *echo.Echo) {
 	private.result("/billing/exports/accounts", exportsPath, setJournalAccounts)
 	private.page("/billing/exports/files/:id", downloadKept)
 	private.form("/teams/:team/billing/exports", inTeam(showExports), inTeam(exportChosen))
+
+	private.page("/billing/budgets", showBudgets)
+	private.form("/billing/budgets/cost-centres", showCostCentres, setCostCentre)
+	private.taking(sheet.MaxBytes).form("/billing/budgets/imports", showBudgetImports, previewBudgetImport)
+	private.page("/billing/budgets/imports/template", downloadBudgetTemplate)
+	private.form("/billing/budgets/imports/:id", showBudgetImport, applyBudgetImport)
+	private.form("/teams/:team/billing/budget", inTeam(showTeamBudget), inTeam(setBudgetTerms))
+	private.action("/teams/:team/billing/budget/grant", inTeam(grantToTeam))
+	private.action("/teams/:team/billing/budget/requests", inTeam(requestBudget))
+	private.action("/teams/:team/billing/budget/requests/:id/approve", inTeam(approveBudget))
+	private.action("/teams/:team/billing/budget/requests/:id/decline", inTeam(declineBudget))
+	private.action("/teams/:team/billing/budget/requests/:id/withdraw", inTeam(withdrawBudgetRequest))
+	private.form("/teams/:team/billing/caps", inTeam(showCaps), inTeam(setCap))
+	private.action("/teams/:team/billing/caps/remove", inTeam(removeCap))
 
 	private.form("/admin/people", showPeople, createPerson)
 	private.result("/admin/people/password-link", "/admin/people", newPasswordLink)

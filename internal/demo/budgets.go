@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"skillyard/internal/app/billing"
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/authz"
 	"skillyard/internal/gateway"
 	"skillyard/internal/ledger"
@@ -14,23 +14,27 @@ import (
 // tightTeam is granted only what it will spend, so that it is always nearly out of budget.
 const tightTeam = growth
 
-var allowances = map[string]money.Amount{
-	support: 100 * money.Unit, data: 80 * money.Unit, payments: 200 * money.Unit, operations: 50 * money.Unit,
-}
+const monthlyGrant = 50 * money.Unit
 
-// grantBudgets funds each team on the first day, and again as each month begins.
+// grantBudgets funds each team on the first day: by standing terms, or else by a grant as each month begins.
 func grantBudgets(s *story) {
 	first, last := s.settings.Month(s.day(0)), s.settings.Month(s.until)
 	for _, team := range teams {
+		if terms, has := standingTerms[team.slug]; has {
+			s.on(0, financeEmail, func(ctx context.Context, actor authz.Actor) error {
+				return s.app.Budgeting.SetTerms(ctx, actor, team.slug, terms)
+			})
+			continue
+		}
 		var granted money.Amount
 		for month := first; month != last.Add(1); month = month.Add(1) {
-			amount := allowances[team.slug]
+			amount := monthlyGrant
 			if team.slug == tightTeam {
 				amount = max(s.spentThrough(team.slug, month)/money.Unit*money.Unit+2*money.Unit-granted, money.Unit)
 			}
 			granted += amount
 			grant := func(ctx context.Context, actor authz.Actor) error {
-				_, err := s.app.Billing.Grant(ctx, actor, team.slug, billing.GrantForm{Amount: amount.String(), Memo: "Demo budget for " + month.String()})
+				_, err := s.app.Budgeting.Grant(ctx, actor, team.slug, budgeting.GrantForm{Amount: amount.String(), Memo: "Demo budget for " + month.String()})
 				return err
 			}
 			if month == first {

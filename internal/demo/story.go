@@ -25,6 +25,7 @@ var chapters = []func(*story){
 	subscribeTeams,
 	setTerms,
 	grantBudgets,
+	setLimits,
 	curateSkills,
 	retireAndDraft,
 	keepSecrets,

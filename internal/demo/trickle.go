@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"skillyard/internal/app/billing"
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -64,8 +64,8 @@ func (d *Demo) call(ctx context.Context, a *agent, skill string) error {
 	if result.Err.Code == fault.BudgetExceeded {
 		// The key keeps replicas from each making the same grant.
 		key := "demo top-up " + d.app.Clock.Now().UTC().Format("2006-01-02T15")
-		form := billing.GrantForm{Amount: topUp, Memo: "Demo top-up", IdempotencyKey: key}
-		if _, err := d.app.Billing.Grant(ctx, authz.System(), a.team, form); err != nil {
+		form := budgeting.GrantForm{Amount: topUp, Memo: "Demo top-up", IdempotencyKey: key}
+		if _, err := d.app.Budgeting.Grant(ctx, authz.System(), a.team, form); err != nil {
 			return err
 		}
 	}

@@ -52,6 +52,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountSelect()
 	a.mountCalls()
 	a.mountBilling()
+	a.mountBudgets()
 	a.mountReports()
 	a.mountAudit()
 	return a

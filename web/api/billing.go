@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"skillyard/internal/app/billing"
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/authz"
 )
 
@@ -19,11 +19,12 @@ type Grant struct {
 
 // Balance is where a team stands now.
 type Balance struct {
-	Available string `json:"available" doc:"What new calls can draw on."`
-	Held      string `json:"held" doc:"Reserved for running calls."`
-	Spent     string `json:"spent" doc:"All charges so far."`
-	Earned    string `json:"earned" doc:"All that other teams have paid this one."`
-	Currency  string `json:"currency"`
+	Available   string `json:"available" doc:"What new calls can draw on."`
+	CreditLimit string `json:"credit_limit" doc:"How far below zero the team may go. What is left of it is part of available."`
+	Held        string `json:"held" doc:"Reserved for running calls."`
+	Spent       string `json:"spent" doc:"All charges so far."`
+	Earned      string `json:"earned" doc:"All that other teams have paid this one."`
+	Currency    string `json:"currency"`
 }
 
 // LedgerVerdict says whether the accounts agree with the entries.
@@ -51,7 +52,7 @@ type grantInput struct {
 }
 
 func (a *API) grant(ctx context.Context, actor authz.Actor, in *grantInput) (Grant, error) {
-	grant, err := a.app.Billing.Grant(ctx, actor, in.Team, billing.GrantForm{Amount: in.Body.Amount, Memo: in.Body.Memo, IdempotencyKey: in.IdempotencyKey})
+	grant, err := a.app.Budgeting.Grant(ctx, actor, in.Team, budgeting.GrantForm{Amount: in.Body.Amount, Memo: in.Body.Memo, IdempotencyKey: in.IdempotencyKey})
 	return Grant{ID: id(grant.ID), Amount: grant.Amount.String(), Memo: grant.Memo, CreatedAt: grant.At}, err
 }
 
@@ -62,7 +63,7 @@ func (a *API) getBalance(ctx context.Context, actor authz.Actor, in *TeamPath) (
 	}
 	settings, err := a.app.Billing.Settings(ctx)
 	return Balance{
-		Available: b.Available.String(), Held: b.Held.String(), Spent: b.Spent.String(), Earned: b.Earned.String(), Currency: settings.Currency,
+		Available: b.Available.String(), CreditLimit: b.CreditLimit.String(), Held: b.Held.String(), Spent: b.Spent.String(), Earned: b.Earned.String(), Currency: settings.Currency,
 	}, err
 }
 

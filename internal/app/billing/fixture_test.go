@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"skillyard/internal/app/billing"
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/metering"
 	"skillyard/internal/authz"
@@ -75,7 +76,7 @@ func (f *fixture) withUsage() *fixture {
 		}}))
 	}
 	for _, slug := range []string{"buyer", "seller"} {
-		_, err := f.Grant(f.t.Context(), finance, slug, billing.GrantForm{Amount: "10", Memo: "February"})
+		_, err := budgeting.New(f.Core).Grant(f.t.Context(), finance, slug, budgeting.GrantForm{Amount: "10", Memo: "February"})
 		require.NoError(f.t, err)
 	}
 	byBot := gateway.Parties{TeamID: buyer, AgentID: firstBot, VersionID: oldVersion, ProviderTeamID: seller}

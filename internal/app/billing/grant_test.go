@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"skillyard/internal/app/billing"
+	"skillyard/internal/app/budgeting"
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/ledger"
@@ -16,12 +16,12 @@ import (
 
 func TestADoubleClickMakesOneGrant(t *testing.T) {
 	f := newFixture(t)
-	form := billing.GrantForm{Amount: " 12.50 ", Memo: "Q1", IdempotencyKey: "form-1"}
+	form := budgeting.GrantForm{Amount: " 12.50 ", Memo: "Q1", IdempotencyKey: "form-1"}
 	grants := make([]ledger.Grant, 6)
 	var clicks errgroup.Group
 	for i := range grants {
 		clicks.Go(func() (err error) {
-			grants[i], err = f.Grant(t.Context(), finance, "buyer", form)
+			grants[i], err = budgeting.New(f.Core).Grant(t.Context(), finance, "buyer", form)
 			return err
 		})
 	}
@@ -40,14 +40,14 @@ func TestADoubleClickMakesOneGrant(t *testing.T) {
 	require.Equal(t, "Finance granted 12.50 USD to 客服", inbox[0].Title)
 
 	form.Amount = "13"
-	_, err = f.Grant(t.Context(), finance, "buyer", form)
+	_, err = budgeting.New(f.Core).Grant(t.Context(), finance, "buyer", form)
 	require.True(t, fault.Is(err, fault.Conflict))
 }
 
 func TestPromise6_AGrantCommitsWithItsAuditEntryAndNotificationOrNotAtAll(t *testing.T) {
 	f := newFixture(t)
 	require.NoError(t, f.DB.Read(t.Context()).Exec(`ALTER TABLE notifications ADD CHECK (false)`).Error)
-	_, err := f.Grant(t.Context(), finance, "buyer", billing.GrantForm{Amount: "1"})
+	_, err := budgeting.New(f.Core).Grant(t.Context(), finance, "buyer", budgeting.GrantForm{Amount: "1"})
 	require.ErrorContains(t, err, "notifications")
 	require.Zero(t, f.count("ledger_entries"))
 	require.Zero(t, f.count("audit_entries"))
@@ -55,19 +55,19 @@ func TestPromise6_AGrantCommitsWithItsAuditEntryAndNotificationOrNotAtAll(t *tes
 
 func TestABadGrantIsRefused(t *testing.T) {
 	f := newFixture(t)
-	_, err := f.Grant(t.Context(), finance, "buyer", billing.GrantForm{Amount: "9999999999"})
+	_, err := budgeting.New(f.Core).Grant(t.Context(), finance, "buyer", budgeting.GrantForm{Amount: "9999999999"})
 	require.NoError(t, err)
 	for amount, cause := range map[string]string{
 		"": "digits", "1,50": "no commas", "1e3": "digits", "0": "more than zero", "-5": "more than zero",
 		"0.0000001": "decimals", "99999999999999999999": "larger than", "2": "a budget holds at most",
 	} {
-		_, err := f.Grant(t.Context(), finance, "buyer", billing.GrantForm{Amount: amount})
+		_, err := budgeting.New(f.Core).Grant(t.Context(), finance, "buyer", budgeting.GrantForm{Amount: amount})
 		require.True(t, fault.Is(err, fault.InvalidRequest), amount)
 		require.ErrorContains(t, err, cause)
 	}
-	_, err = f.Grant(t.Context(), finance, "buyer", billing.GrantForm{Amount: "1", Memo: "a\x00"})
+	_, err = budgeting.New(f.Core).Grant(t.Context(), finance, "buyer", budgeting.GrantForm{Amount: "1", Memo: "a\x00"})
 	require.ErrorContains(t, err, "NUL")
-	_, err = f.Grant(t.Context(), owner, "buyer", billing.GrantForm{Amount: "1"})
+	_, err = budgeting.New(f.Core).Grant(t.Context(), owner, "buyer", budgeting.GrantForm{Amount: "1"})
 	require.True(t, fault.Is(err, fault.Forbidden))
 	require.EqualValues(t, 1, f.count("ledger_entries"))
 }

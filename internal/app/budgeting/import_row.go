@@ -51,7 +51,7 @@ func (p *planner) plan(row sheet.Row) (r PlanRow, err error) {
 	if err := p.amounts.CheckCurrency(p.cell(row, currencyColumn).Text); err != nil {
 		return r, wrong("It %v.", err)
 	}
-	terms := Terms{team.Allowance, team.AllowanceExpires, team.CreditLimit}
+	terms := team.Terms()
 	r = PlanRow{Row: row.Number, TeamID: team.TeamID, Slug: team.Slug, Name: team.Name, Before: terms, After: terms}
 	err = cmp.Or(p.amount(row, grantColumn, &r.Grant), p.amount(row, allowanceColumn, &r.After.Allowance), p.amount(row, creditColumn, &r.After.CreditLimit))
 	if err != nil {

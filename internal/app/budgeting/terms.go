@@ -21,6 +21,9 @@ type Terms struct {
 	CreditLimit money.Amount
 }
 
+// Terms are the team's as they stand today.
+func (b Budget) Terms() Terms { return Terms{b.Allowance, b.AllowanceExpires, b.CreditLimit} }
+
 // TermsForm is a change of terms as it was typed. What is nil stays as it is.
 type TermsForm struct {
 	Allowance, CreditLimit *string
