@@ -31,6 +31,8 @@ func (v *visit) financeTabs() []ui.Link {
 func (v *visit) teamBillingTabs() []ui.Link {
 	return v.billingTabs(views.TeamURL(v.team.Slug)+"/billing", []billingTab{
 		{"Spending", "", true},
+		{"Budget", "/budget", true},
+		{"Caps", "/caps", true},
 		{"Earnings", "/earnings", true},
 		{"Ledger", "/ledger", true},
 		{"Exports", "/exports", true},

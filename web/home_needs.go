@@ -8,7 +8,6 @@ import (
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
 	"skillyard/views"
-	"skillyard/views/ui"
 )
 
 // needSources lists what the home page asks about, the most pressing first. Each gets the context that

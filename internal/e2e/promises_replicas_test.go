@@ -65,7 +65,7 @@ func TestPromise2_OfAHundredCallsOnTwoReplicasWithFundsForTenExactlyTenRun(t *te
 	}
 
 	require.EqualValues(t, 10, skill.runs.Load())
-	require.JSONEq(t, `{"available": "0.00", "held": "0.00", "spent": "0.20", "earned": "0.00", "currency": "USD"}`,
+	require.JSONEq(t, `{"available": "0.00", "credit_limit": "0.00", "held": "0.00", "spent": "0.20", "earned": "0.00", "currency": "USD"}`,
 		first.Get("/teams/buyer/balance").Body)
 	require.Equal(t, "0.20", first.Balance("maker", "earned"))
 	require.JSONEq(t, `{"ok": true, "problems": []}`, second.Get("/ledger/verify").Body)

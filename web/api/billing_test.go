@@ -28,7 +28,7 @@ func TestAChargeShowsInTheBalanceAndTheExport(t *testing.T) {
 	require.Equal(t, grant().Body, grant().Body)
 	agent.Invoke("echo", nil).Want(http.StatusOK)
 	agent.Invoke("echo", nil).Want(http.StatusOK)
-	require.JSONEq(t, `{"available": "0.96", "held": "0.00", "spent": "0.04", "earned": "0.00", "currency": "EUR"}`, finance.Get("/teams/buyer/balance").Body)
+	require.JSONEq(t, `{"available": "0.96", "credit_limit": "0.00", "held": "0.00", "spent": "0.04", "earned": "0.00", "currency": "EUR"}`, finance.Get("/teams/buyer/balance").Body)
 
 	export := finance.Get("/billing/export?month=2026-03&team=buyer").Want(http.StatusOK)
 	require.Equal(t, "text/csv; charset=utf-8", export.Header.Get("Content-Type"))
