@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"skillyard/internal/ledger"
+	"skillyard/internal/money"
 )
 
 func TestEveryExampleIsOfferedAndEveryReleaseChangesIt(t *testing.T) {
@@ -30,10 +32,20 @@ func TestTheStoryIsAffordableWheneverItEnds(t *testing.T) {
 	for until := time.Date(2026, 8, 31, 23, 59, 59, 0, zone); until.Month() < time.November; until = until.Add(101 * time.Hour) {
 		s := &story{settings: ledger.Settings{Zone: zone}, skills: skills, until: until}
 		s.calls = s.planCalls()
-		for team, allowance := range allowances {
+		for _, team := range teams {
+			if team.slug == tightTeam {
+				continue
+			}
+			terms := standingTerms[team.slug]
+			limit, err := money.Parse(*cmp.Or(terms.Allowance, terms.CreditLimit, new(monthlyGrant.String())))
+			require.NoError(t, err)
 			for month := s.settings.Month(s.day(0)); month != s.settings.Month(until).Add(1); month = month.Add(1) {
-				spent := s.spentThrough(team, month) - s.spentThrough(team, month.Add(-1))
-				require.Less(t, spent, allowance*9/10, "%s in %s, ending %s", team, month, until)
+				spent := s.spentThrough(team.slug, month)
+				// Credit alone does not renew.
+				if terms.CreditLimit == nil {
+					spent -= s.spentThrough(team.slug, month.Add(-1))
+				}
+				require.Less(t, spent, limit*9/10, "%s in %s, ending %s", team.slug, month, until)
 			}
 		}
 	}

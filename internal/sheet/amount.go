@@ -27,6 +27,7 @@ var (
 	spacers       = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ")
 	withPoint     = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|[1-9]\d{0,2}( \d{3})+)(\.\d+)?$`)
 	withComma     = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(\.\d{3})+|[1-9]\d{0,2}( \d{3})+)(,\d+)?$`)
+	scientific    = regexp.MustCompile(`^[\d.,]+[eE][+-]?\d+$`)
 	moneySign     = regexp.MustCompile(`\pL*\p{Sc}|\b[A-Z]{3}\b`)
 	otherSigns    = map[string][]string{"CNY": {"元", "RMB"}, "JPY": {"円"}}
 )
@@ -85,11 +86,16 @@ func (a *Amounts) Read(c Cell) (money.Amount, error) {
 	switch {
 	case strings.IndexAny(figure, "-−(") == 0 && strings.ContainsAny(figure, "0123456789"):
 		return 0, errNegative
+	case scientific.MatchString(figure):
+		return 0, errors.New("is in scientific notation, which may have lost digits. Write it out in full")
 	case figure == "" || !point && !comma:
 		return 0, errNotAmount
 	}
 	for _, sign := range signs {
 		if err := a.CheckCurrency(sign); err != nil {
+			if !moneySign.MatchString(sign) {
+				return 0, fmt.Errorf("is not an amount in %s, such as 1250.50", a.Currency)
+			}
 			return 0, err
 		}
 	}

@@ -34,7 +34,7 @@ func TestAmounts(t *testing.T) {
 		require.Equal(t, want, read(Cell{Text: text}), text)
 	}
 	for text, cause := range map[string]string{
-		"1,234": "ambiguous", "1.234": "ambiguous", "-5": "below zero", "(5.00)": "below zero", "5k": "is in k", "$5": "is in $",
+		"1,234": "ambiguous", "1.234": "ambiguous", "-5": "below zero", "(5.00)": "below zero", "5k": "not an amount in CNY", "1.25E+03": "scientific", "$5": "is in $",
 		"5%": "not an amount", "1,2,3": "not an amount", "n/a": "not an amount", "0.0000001": "decimals",
 	} {
 		require.Contains(t, read(Cell{Text: text}), cause, text)
