@@ -38,8 +38,9 @@ CREATE TABLE corrections (
     skill_id    bigint NOT NULL,
     since       timestamptz,
     until       timestamptz,
-    -- The month that an adjustment is about, such as 2026-11, or empty.
-    about       text NOT NULL,
+    -- Where its first entry landed, and the closed month that it names: each such as 2026-11, or empty.
+    month       text NOT NULL,
+    corrects    text NOT NULL,
     -- A span is refunded in batches: next_call is where the next begins, and null once all is done.
     next_call   uuid
 );

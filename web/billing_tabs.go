@@ -24,6 +24,9 @@ func (v *visit) financeTabs() []ui.Link {
 		{"By cost centre", "/by-cost-centre", true},
 		{"Ledger", "/ledger", true},
 		{"Exports", "/exports", v.may(authz.ReadBilling, authz.Org())},
+		{"Statements", "/statements", v.may(authz.ReadBilling, authz.Org())},
+		{"Corrections", "/corrections", v.may(authz.ReadBilling, authz.Org())},
+		{"Proof", "/proof", v.may(authz.VerifyLedger, authz.Org())},
 	})
 }
 

@@ -45,5 +45,5 @@ func showCall(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.page("Call to "+call.Skill, views.Call(call))
+	return v.page("Call to "+call.Skill, views.Call(call, v.callRefundForm()))
 }

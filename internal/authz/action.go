@@ -36,6 +36,8 @@ const (
 	ManageBudgets       Action = "budgets.manage"
 	RequestBudget       Action = "budgets.request"
 	ManageCaps          Action = "caps.manage"
+	Correct             Action = "billing.correct"
+	CloseMonth          Action = "billing.close"
 	VerifyLedger        Action = "ledger.verify"
 	ManageExports       Action = "exports.manage"
 	ReadAudit           Action = "audit.read"
@@ -75,6 +77,8 @@ var phrases = map[Action]string{
 	ManageBudgets:       "set allowances, credit limits or cost centres",
 	RequestBudget:       "ask for more budget for this team",
 	ManageCaps:          "set this team's monthly caps",
+	Correct:             "refund calls or adjust costs",
+	CloseMonth:          "close a month",
 	VerifyLedger:        "verify the ledger",
 	ManageExports:       "schedule exports or set the journal's accounts",
 	ReadAudit:           "read the audit log",

@@ -50,7 +50,7 @@ func TestTheDemo(t *testing.T) {
 	require.Zero(t, r.count("calls WHERE started_at > ? OR trace::jsonb->>'purpose' IS DISTINCT FROM ?", now, purpose))
 	require.Equal(t, 7, r.count("(SELECT DISTINCT outcome FROM calls) AS outcomes"))
 	require.Positive(t, r.count("calls WHERE jsonb_array_length(trace::jsonb->'tries') = 2"))
-	require.Zero(t, r.count("ledger_entries JOIN calls ON calls.id = call_id WHERE day <> (started_at AT TIME ZONE 'UTC')::date"))
+	require.Zero(t, r.count("ledger_entries JOIN calls ON calls.id = call_id WHERE kind = 'charge' AND day <> (started_at AT TIME ZONE 'UTC')::date"))
 	require.Positive(t, r.count("notifications JOIN users ON users.id = user_id WHERE email = ?", ownerEmail))
 	tight, err := r.Billing.Balance(ctx, authz.System(), tightTeam)
 	require.NoError(t, err)

@@ -33,6 +33,8 @@ var chapters = []func(*story){
 	offerASkill,
 	reviewSkills,
 	scheduleExports,
+	closeMonths,
+	refundCalls,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,

@@ -20,6 +20,9 @@ func schedule(a *app.App) []job {
 		{"delete old searches", 10 * time.Minute, a.Marketplace.DeleteOldSearches},
 		{"delete expired keys and results", time.Minute, a.Meter.DeleteExpired},
 		{"delete expired sessions and links", 10 * time.Minute, a.Accounts.DeleteExpired},
+		once(a, "draft and close months", time.Minute, a.Closing.Advance),
+		once(a, "finish refunds", time.Minute, a.Closing.FinishRefunds),
+		onceAt(a, "verify the ledger", lookEvery, a.Closing.NextCheck, a.Closing.CheckNightly),
 		{"forget old forms", time.Hour, a.Accounts.ForgetOldForms},
 	}
 }

@@ -54,6 +54,8 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountBilling()
 	a.mountBudgets()
 	a.mountReports()
+	a.mountCorrections()
+	a.mountStatements()
 	a.mountAudit()
 	return a
 }

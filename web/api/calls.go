@@ -20,6 +20,7 @@ type Call struct {
 	Details  []fault.Detail  `json:"details,omitzero"`
 	Metadata Metadata        `json:"metadata"`
 	Trace    CallTrace       `json:"trace"`
+	Refund   *CallRefund     `json:"refund,omitempty" doc:"If the cost was given back. Never in a list."`
 }
 
 func (a *API) mountCalls() {
@@ -55,7 +56,7 @@ func (a *API) getCall(ctx context.Context, actor authz.Actor, in *IDPath) (Call,
 
 func callOf(c history.Call) Call {
 	result := c.Result()
-	call := Call{Status: statusOf(result), Data: c.Data, Metadata: metadataOf(result), Trace: callTraceOf(c)}
+	call := Call{Status: statusOf(result), Data: c.Data, Metadata: metadataOf(result), Trace: callTraceOf(c), Refund: callRefundOf(c.Refund)}
 	if c.Err != nil {
 		p := problemOf(c.Err)
 		call.Code, call.Message, call.Details = p.Code, p.Message, p.Details

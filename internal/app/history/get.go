@@ -30,6 +30,8 @@ type Call struct {
 	// Others are the newest of the trace's other calls. MoreOthers is true if it has still more.
 	Others     []query.Call
 	MoreOthers bool
+	// Refund is nil unless the cost was given back.
+	Refund *query.CallRefund
 }
 
 // Result gives the call in the shape in which it was answered.
@@ -81,7 +83,7 @@ func (s *Service) Get(ctx context.Context, actor authz.Actor, id string) (call C
 		return call, err
 	}
 	call = Call{Call: all[0], Others: all[1:], MoreOthers: others.Next != ""}
-	if mayReadResult {
+	if call.Refund, err = query.RefundOf(tx, call.ID); err == nil && mayReadResult {
 		call.Data, err = s.keptData(tx, call.Call)
 	}
 	return call, err
