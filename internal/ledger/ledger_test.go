@@ -63,14 +63,14 @@ func TestVerifyFindsPlantedErrors(t *testing.T) {
 
 	require.NoError(t, tx.Exec(`UPDATE accounts SET balance = balance + 1, held = 2, spent = 3 WHERE kind = 'budget'`).Error)
 	require.NoError(t, tx.Exec(`INSERT INTO ledger_entries (kind, at, month, day, team_id, from_account, to_account, amount)
-		VALUES ('grant', now(), now(), now(), 1, 1, 99, 500000)`).Error)
+		VALUES ('grant', now(), '2026-03-01', '2026-03-02', 1, 1, 99, 500000)`).Error)
 	problems, err = ledger.Verify(tx)
 	require.NoError(t, err)
-	require.Equal(t, []string{
+	require.ElementsMatch(t, []string{
 		"The funding account shows balance -1.00, but its entries and holds make -1.50.",
-		"The budget account of team 1 shows balance 1.000001, but its entries and holds make 1.00.",
-		"The budget account of team 1 shows held 0.000002, but its entries and holds make 0.00.",
-		"The budget account of team 1 shows spent 0.000003, but its entries and holds make 0.00.",
+		"The budget account of team a shows balance 1.000001, but its entries and holds make 1.00.",
+		"The budget account of team a shows held 0.000002, but its entries and holds make 0.00.",
+		"The budget account of team a shows spent 0.000003, but its entries and holds make 0.00.",
 		"Entry 2 does not run between the accounts that its kind and teams call for.",
 	}, problems)
 }

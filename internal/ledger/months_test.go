@@ -119,7 +119,10 @@ func TestMonthsTurnAtMidnightInTheBillingZone(t *testing.T) {
 func TestACorrectionGoesInItsMonthUntilThatIsClosed(t *testing.T) {
 	b, march, april := openBooks(t), ledger.Month{Year: 2026, Month: 3}, ledger.Month{Year: 2026, Month: 4}
 	b.must(ledger.KindGrant, 10)
-	closeMarch := func(d *ledger.Desk) error { return d.Close(march) }
+	statement := ledger.Statement{TeamID: team, Figures: ledger.Figures{Funds: sectionOf(10 * money.Unit), Costs: sectionOf(-money.Unit)}}
+	statement.Funds.Lines[0].Kind, statement.Costs.Lines[0].Kind = ledger.KindGrant, ledger.KindCredit
+	statement.Round("USD")
+	closeMarch := func(d *ledger.Desk) error { return d.Issue(march, []ledger.Statement{statement}, "Finance") }
 	require.ErrorContains(t, b.at(closeMarch), "not over yet")
 	b.clock.Set(time.Date(2026, 4, 2, 0, 0, 0, 0, time.UTC))
 	entry, err := b.post(ledger.KindCredit, 1, march)

@@ -138,7 +138,7 @@ func TestABadCorrectionIsRefusedAndLeavesNothing(t *testing.T) {
 	} {
 		_, err := f.Adjust(t.Context(), finance, "buyer", closing.AdjustmentForm{Why: because, Direction: bad[0], Amount: bad[1], Month: bad[2]})
 		require.Error(t, err, bad)
-		require.Equal(t, bad[3], fault.From(err).Field, "%v: %v", bad, err)
+		require.Equal(t, "/"+bad[3], fault.From(err).Details[0].Path, "%v: %v", bad, err)
 	}
 	for _, bad := range [][4]string{
 		{"none", "2026-03-01", "2026-03-02", "skill"}, {"", "2026-03-01", "2026-03-02", "skill"}, {"a\x00", "2026-03-01", "2026-03-02", "skill"},
@@ -147,7 +147,7 @@ func TestABadCorrectionIsRefusedAndLeavesNothing(t *testing.T) {
 	} {
 		_, err := f.RefundSpan(t.Context(), finance, closing.SpanForm{Skill: bad[0], Since: bad[1], Until: bad[2]}, because)
 		require.Error(t, err, bad)
-		require.Equal(t, bad[3], fault.From(err).Field, "%q: %v", bad, err)
+		require.Equal(t, "/"+bad[3], fault.From(err).Details[0].Path, "%q: %v", bad, err)
 	}
 	require.Empty(t, f.column(`SELECT reason FROM corrections UNION ALL SELECT action FROM audit_entries`))
 
