@@ -40,7 +40,7 @@ func (d *Desk) Issue(month Month, statements []Statement, closedBy string) error
 // IssuedStatements reads a closed month's statements in order of number. A teamID of zero is every team.
 func IssuedStatements(tx db.Tx, currency string, month Month, teamID int64) ([]Statement, error) {
 	var rows []statementRow
-	err := tx.Table("statements").Where("month = ? AND ? IN (0, team_id)", month.First(), teamID).Order("number").Find(&rows).Error
+	err := tx.Table("statements").Where("month = ? AND ? IN (0::bigint, team_id)", month.First(), teamID).Order("number").Find(&rows).Error
 	statements := make([]Statement, len(rows))
 	for i, r := range rows {
 		statements[i] = Statement{

@@ -11,7 +11,7 @@ const statementHeads = `
 	SELECT t.id AS team_id, t.slug AS team, t.name AS team_name, cost_centre_on(t.id, @last) AS cost_centre,
 		(SELECT coalesce(sum(funds - cost), 0)::bigint FROM ledger_months WHERE team_id = t.id AND month < @first) AS opening
 	FROM teams t
-	WHERE @team IN (0, t.id) AND (t.created_at < @end
+	WHERE @team IN (0::bigint, t.id) AND (t.created_at < @end
 		OR EXISTS (SELECT FROM ledger_months WHERE team_id = t.id AND month <= @first)
 		OR EXISTS (SELECT FROM ledger_months WHERE provider_team_id = t.id AND month <= @first))
 	ORDER BY t.slug`
@@ -25,7 +25,7 @@ const statementLines = `
 		SELECT side.team_id, section, kind, version_id, corrects, calls, cost AS amount
 		FROM costs, LATERAL (VALUES (team_id, 'costs'), (provider_team_id, 'earnings')) side (team_id, section)
 		UNION ALL
-		SELECT team_id, 'funds', kind, 0, '', 0, funds FROM ledger_months WHERE month = @first AND funds <> 0 AND @team IN (0, team_id)
+		SELECT team_id, 'funds', kind, 0, '', 0, funds FROM ledger_months WHERE month = @first AND funds <> 0 AND @team IN (0::bigint, team_id)
 	)
 	SELECT l.team_id, section, l.kind, coalesce(s.id, 0) AS skill_id, coalesce(s.name, '') AS skill, corrects,
 		sum(calls)::bigint AS calls, sum(amount)::bigint AS exact

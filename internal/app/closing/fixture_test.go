@@ -34,7 +34,7 @@ const seed = `
 	INSERT INTO memberships SELECT id, id + 1, 'owner', now() FROM teams;
 	INSERT INTO bundles VALUES ('', '');
 	INSERT INTO skills (name, name_key, team_id, owner_id, revision, created_at, updated_at)
-		SELECT slug || '-skill', slug || '-skill', id, 1, 1, now(), now() FROM teams ORDER BY id;
+		SELECT slug || '-skill', slug || 'skill', id, 1, 1, now(), now() FROM teams ORDER BY id;
 	INSERT INTO skill_versions (skill_id, version, manifest, findings, readme, bundle_digest, published_by, created_at, status, rollout, canary_percent, promotion)
 		SELECT id, '1.0.0', '{}', '[]', '', '', 1, now(), 'published', '', 0, 0 FROM skills ORDER BY id`
 
