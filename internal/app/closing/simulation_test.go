@@ -40,7 +40,7 @@ func TestASeededSimulationAgreesWithTheModel(t *testing.T) {
 			s.moveClock(s.clock.Now())
 			s.fund()
 			steps := slices.Concat(slices.Repeat([]func(){s.start, s.start, s.start, s.end, s.end}, 3), []func(){
-				s.fund, s.crash, s.refundOne, s.refundOne, s.refundMany, s.adjust, s.wait, s.nearMidnight, s.runJobs, s.closeNext,
+				s.fund, s.crash, s.refundOne, s.refundOne, s.refundMany, s.adjust, s.wait, s.nearMidnight, s.runJobs, s.runJobs, s.runJobs, s.closeNext,
 			})
 			for i := range 300 {
 				steps[s.random.IntN(len(steps))]()
