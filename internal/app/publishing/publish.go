@@ -102,6 +102,11 @@ func addVersion(ch *core.Change, submission catalog.Submission) (*catalog.Listin
 	if err != nil {
 		return nil, nil, err
 	}
+	if version.ReleasedAt != nil {
+		if err := listing.RecordRelease(ch.Tx, version, "", ch.Now); err != nil {
+			return nil, nil, err
+		}
+	}
 	event := audit.Event{
 		Action: "skill.publish", TeamID: listing.TeamID, Target: listing.Name + " " + version.Version,
 		After: audit.Fields{"digest": version.BundleDigest, "rollout": version.Rollout},

@@ -23,6 +23,11 @@ func (s *Service) Promote(ctx context.Context, actor authz.Actor, name, number s
 		if err := listing.Promote(ch.Tx, version, percent, ch.Now); err != nil {
 			return err
 		}
+		if listing.Share(version) != before {
+			if err := listing.RecordRelease(ch.Tx, version, "", ch.Now); err != nil {
+				return err
+			}
+		}
 		err = ch.Audit(audit.Event{
 			Action: "skill.promote", TeamID: listing.TeamID, Target: listing.Name + " " + number,
 			Before: audit.Fields{"percent": before}, After: audit.Fields{"percent": percent},
@@ -37,23 +42,32 @@ func (s *Service) Promote(ctx context.Context, actor authz.Actor, name, number s
 // RollBack withdraws the canary, or else the latest promotion.
 func (s *Service) RollBack(ctx context.Context, actor authz.Actor, name string) (*catalog.Listing, error) {
 	return s.changeSkill(ctx, actor, authz.Release, name, func(ch *core.Change, listing *catalog.Listing) error {
-		withdrawn, err := listing.RollBack(ch.Tx, ch.Now)
-		if err != nil {
-			return err
+		return RollBack(ch, listing, "")
+	})
+}
+
+// RollBack does that within a change that has locked the listing. The reason is "" if a person asked.
+func RollBack(ch *core.Change, listing *catalog.Listing, reason string) error {
+	withdrawn, err := listing.RollBack(ch.Tx, ch.Now)
+	if err != nil {
+		return err
+	}
+	if err := listing.RecordRelease(ch.Tx, withdrawn, reason, ch.Now); err != nil {
+		return err
+	}
+	after := audit.Fields{"current": listing.Current().Version}
+	if reason != "" {
+		after["reason"] = reason
+	}
+	err = ch.Audit(audit.Event{Action: "skill.roll_back", TeamID: listing.TeamID, Target: listing.Name + " " + withdrawn.Version, After: after})
+	if err != nil {
+		return err
+	}
+	return tellSubscribers(ch, listing, "skill.roll_back", func(sub subscription.Subscription) string {
+		if !sub.Covers(withdrawn.Number()) {
+			return ""
 		}
-		err = ch.Audit(audit.Event{
-			Action: "skill.roll_back", TeamID: listing.TeamID, Target: listing.Name + " " + withdrawn.Version,
-			After: audit.Fields{"current": listing.Current().Version},
-		})
-		if err != nil {
-			return err
-		}
-		return tellSubscribers(ch, listing, "skill.roll_back", func(sub subscription.Subscription) string {
-			if !sub.Covers(withdrawn.Number()) {
-				return ""
-			}
-			return listing.Name + " " + withdrawn.Version + " was rolled back."
-		})
+		return listing.Name + " " + withdrawn.Version + " was rolled back."
 	})
 }
 
