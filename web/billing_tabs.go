@@ -23,9 +23,9 @@ func (v *visit) financeTabs() []ui.Link {
 		{"Who owes whom", "/debts", true},
 		{"By cost centre", "/by-cost-centre", true},
 		{"Ledger", "/ledger", true},
-		{"Exports", "/exports", v.may(authz.ReadBilling, authz.Org())},
-		{"Statements", "/statements", v.may(authz.ReadBilling, authz.Org())},
 		{"Corrections", "/corrections", v.may(authz.ReadBilling, authz.Org())},
+		{"Statements", "/statements", v.may(authz.ReadBilling, authz.Org())},
+		{"Exports", "/exports", v.may(authz.ReadBilling, authz.Org())},
 		{"Proof", "/proof", v.may(authz.VerifyLedger, authz.Org())},
 	})
 }
@@ -38,6 +38,7 @@ func (v *visit) teamBillingTabs() []ui.Link {
 		{"Caps", "/caps", true},
 		{"Earnings", "/earnings", true},
 		{"Ledger", "/ledger", true},
+		{"Statements", "/statements", true},
 		{"Exports", "/exports", true},
 	})
 }
