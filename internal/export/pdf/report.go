@@ -25,6 +25,22 @@ func (d *Document) Report(title string, table export.Table) error {
 		rows = append(rows, row)
 		return nil
 	})
-	d.Table(title, table.Columns, decimals, rows, totals)
+	for i, row := range rows {
+		rows[i] = figuresLast(table.Columns, row)
+	}
+	d.Table(title, figuresLast(table.Columns, table.Columns), decimals, rows, figuresLast(table.Columns, totals))
 	return err
+}
+
+// figuresLast moves the cells of summed columns to the right, where a reader looks for them.
+func figuresLast[Cell any](columns []export.Column, row []Cell) []Cell {
+	var words, figures []Cell
+	for i, cell := range row {
+		if columns[i].Summed() {
+			figures = append(figures, cell)
+		} else {
+			words = append(words, cell)
+		}
+	}
+	return append(words, figures...)
 }

@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"skillyard/internal/export"
@@ -19,9 +20,7 @@ func (d *Document) Table(title string, columns []export.Column, decimals int, ro
 	d.paragraph(title, sectionStyle)
 	d.y += padding
 	t := table{Document: d, columns: columns, decimals: decimals}
-	for _, column := range columns {
-		t.characters += column.Width
-	}
+	t.widths = t.fit(append(slices.Clip(rows), totals))
 	t.heading()
 	for _, row := range rows {
 		t.row(row, bodyStyle, 225)
@@ -32,12 +31,36 @@ func (d *Document) Table(title string, columns []export.Column, decimals int, ro
 
 type table struct {
 	*Document
-	columns    []export.Column
-	decimals   int
-	characters float64
+	columns  []export.Column
+	decimals int
+	widths   []float64
 }
 
-func (t table) widthOf(column int) float64 { return t.width * t.columns[column].Width / t.characters }
+// fit shares the page between the columns. Text gives way, so that no figure or date is broken over two lines.
+func (t table) fit(rows [][]any) []float64 {
+	var characters, ofText float64
+	for _, column := range t.columns {
+		characters += column.Width
+	}
+	widths, left := make([]float64, len(t.columns)), t.width
+	for i, column := range t.columns {
+		if column.Kind == export.Text {
+			ofText += column.Width
+			continue
+		}
+		widths[i] = t.width * column.Width / characters
+		for _, row := range rows {
+			widths[i] = max(widths[i], widthOf(t.shape(t.format(i, row[i]), strongStyle))+3*padding)
+		}
+		left -= widths[i]
+	}
+	for i, column := range t.columns {
+		if column.Kind == export.Text {
+			widths[i] = left * column.Width / ofText
+		}
+	}
+	return widths
+}
 
 func (t table) heading() {
 	labels := make([]any, len(t.columns))
@@ -53,7 +76,7 @@ func (t table) heading() {
 func (t table) row(cells []any, s style, shade int) {
 	wrapped, lines := make([][][]glyph, len(cells)), 1
 	for i, cell := range cells {
-		wrapped[i] = wrap(t.shape(t.format(i, cell), s), t.widthOf(i)-2*padding)
+		wrapped[i] = wrap(t.shape(t.format(i, cell), s), t.widths[i]-2*padding)
 		lines = max(lines, len(wrapped[i]))
 	}
 	height := float64(lines)*s.size*leading + 2*padding
@@ -65,11 +88,11 @@ func (t table) row(cells []any, s style, shade int) {
 		for n, line := range wrapped[i] {
 			x := left + padding
 			if column.Summed() {
-				x = left + t.widthOf(i) - padding - widthOf(line)
+				x = left + t.widths[i] - padding - widthOf(line)
 			}
 			t.draw(x, t.y+padding+s.size*(1+float64(n)*leading), line, s)
 		}
-		left += t.widthOf(i)
+		left += t.widths[i]
 	}
 	t.y += height
 	t.rule(shade)

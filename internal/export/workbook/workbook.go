@@ -72,13 +72,18 @@ var numberFormats = map[export.Kind]string{
 	export.Text: "@", export.Date: "yyyy-mm-dd", export.Moment: "yyyy-mm-dd hh:mm:ss", export.Count: "#,##0", export.Money: "#,##0.000000",
 }
 
+// bold names the workbook's font, since LibreOffice sets a nameless one in a serif.
+func bold(size float64) *excelize.Font {
+	return &excelize.Font{Family: "Calibri", Bold: true, Size: size}
+}
+
 func addStyles(f *excelize.File) (s styles, err error) {
 	add := func(style excelize.Style) int {
 		id, failure := f.NewStyle(&style)
 		err = errors.Join(err, failure)
 		return id
 	}
-	s = styles{add(excelize.Style{Font: &excelize.Font{Bold: true, Size: 15}}), map[export.Kind]int{}, map[export.Kind]int{}, map[export.Kind]int{}}
+	s = styles{add(excelize.Style{Font: bold(15)}), map[export.Kind]int{}, map[export.Kind]int{}, map[export.Kind]int{}}
 	for kind := range export.Money + 1 {
 		format, align := new(numberFormats[kind]), &excelize.Alignment{Horizontal: "left", Indent: 1}
 		if (export.Column{Kind: kind}).Summed() {
@@ -86,10 +91,10 @@ func addStyles(f *excelize.File) (s styles, err error) {
 		}
 		s.cells[kind] = add(excelize.Style{CustomNumFmt: format, Alignment: align})
 		s.heads[kind] = add(excelize.Style{
-			Font: &excelize.Font{Bold: true}, Alignment: align, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E8ECF1"}},
+			Font: bold(11), Alignment: align, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E8ECF1"}},
 		})
 		s.total[kind] = add(excelize.Style{
-			CustomNumFmt: format, Alignment: align, Font: &excelize.Font{Bold: true}, Border: []excelize.Border{{Type: "top", Style: 1, Color: "000000"}},
+			CustomNumFmt: format, Alignment: align, Font: bold(11), Border: []excelize.Border{{Type: "top", Style: 1, Color: "000000"}},
 		})
 	}
 	return s, err
