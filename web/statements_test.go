@@ -17,7 +17,7 @@ func TestFinanceCorrectsClosesAndChecksWithoutScripts(t *testing.T) {
 	agent := s.Market(servertest.HTTPSpec("echo", servertest.Upstream(t, servertest.Echo), ""), "", "10")
 	var call string
 	for range 3 {
-		call = "/calls/" + agent.Invoke("echo", object{}).Want(http.StatusOK).At("call_id")
+		call = "/calls/" + agent.Invoke("echo", object{}).Want(http.StatusOK).At("metadata.call_id")
 	}
 	now.Set(time.Date(2026, 4, 2, 9, 0, 0, 0, time.UTC))
 	s.Person("finance@example.com", "finance")

@@ -11,6 +11,7 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/clock"
 	"skillyard/internal/db/dbtest"
+	"skillyard/internal/queue"
 	"skillyard/internal/runner"
 	"skillyard/internal/vault"
 )
@@ -41,6 +42,8 @@ func newReplica(t testing.TB, url, dataDir string) *replica {
 		DB: dbtest.Connect(t, url), Clock: r.clock, Log: slog.New(slog.DiscardHandler), ResultKeys: keys, SecretKeys: keys,
 		Runners: runners, MaxBundleBytes: 1 << 20,
 	}
+	r.deps.Queue, err = queue.Open(t.Context(), r.deps.DB, r.deps.Log)
+	require.NoError(t, err)
 	r.App, err = app.New(r.deps)
 	require.NoError(t, err)
 	t.Cleanup(r.Close)
@@ -90,6 +93,7 @@ func (r *replica) requireWhole(d *Demo) {
 	require.Equal(r.t, r.count("calls WHERE cost > 0"), r.count("ledger_entries WHERE kind = 'charge'"))
 	require.Equal(r.t, 3, r.count("corrections WHERE next_call IS NULL AND month <> ''"))
 	require.Positive(r.t, r.count("statements"))
+	require.Equal(r.t, 3*r.count("audit_entries WHERE action = 'month.close'"), r.count("river_job WHERE kind = 'export'"))
 	require.Positive(r.t, r.count("corrections WHERE corrects <> ''"))
 	problems, err := r.Billing.Verify(r.t.Context(), authz.System())
 	require.NoError(r.t, err)

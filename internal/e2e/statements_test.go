@@ -57,7 +57,7 @@ func TestAServerThatStartsDraftsClosesAndChecksUnasked(t *testing.T) {
 	moved := clock.At(time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC))
 	s := st.Start(t, func(setup *st.Setup) { setup.Clock = moved })
 	agent := s.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "10")
-	call := "/calls/" + agent.Invoke("echo", st.Object{}).Want(http.StatusOK).At("call_id")
+	call := "/calls/" + agent.Invoke("echo", st.Object{}).Want(http.StatusOK).At("metadata.call_id")
 	agent.Invoke("echo", st.Object{}).Want(http.StatusOK)
 	awaits := func(path, field, want string) {
 		require.Eventually(t, func() bool { return s.Get(path).At(field) == want }, 2*time.Minute, 20*time.Millisecond, "%s of %s", field, path)
