@@ -102,7 +102,7 @@ func CostCentreChanges(p CostCentresPage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Input(p.Form, ui.Field{Name: "from", Label: "From", Type: "date", Optional: true, Hint: "Left empty, today. A team's first counts for all of this month."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Input(p.Form, ui.Field{Name: "from", Label: "From", Type: "date", Optional: true, Hint: "Left empty, it is today, or the 1st for a team that has none yet."}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -90,6 +90,9 @@ func TestEveryFigureOpensToLinesThatAddUpToIt(t *testing.T) {
 				}
 			}
 		}
+		for _, link := range figureLink.FindAllStringSubmatch(reader.get("/billing/budgets").HTML+reader.get("/teams/"+teams[0]+"/billing/budget").HTML, -1) {
+			figures[[2]string{html.UnescapeString(link[1]), words(link[2])}] = true
+		}
 		require.Greater(t, len(figures), 20)
 		for figure := range figures {
 			opensTo(t, reader, figure[0], figure[1])

@@ -9,6 +9,7 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/ledger"
 )
 
 const (
@@ -61,7 +62,7 @@ func (d *Demo) call(ctx context.Context, a *agent, skill string) error {
 	if err != nil || result.Err == nil {
 		return err
 	}
-	if result.Err.Code == fault.BudgetExceeded {
+	if result.Err.Code == fault.BudgetExceeded && !ledger.StoppedByCap(result.Err) {
 		// The key keeps replicas from each making the same grant.
 		key := "demo top-up " + d.app.Clock.Now().UTC().Format("2006-01-02T15")
 		form := budgeting.GrantForm{Amount: topUp, Memo: "Demo top-up", IdempotencyKey: key}

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/money"
@@ -14,6 +15,11 @@ const (
 	limitAgentCap        = "agent_cap"
 	limitSubscriptionCap = "subscription_cap"
 )
+
+// StoppedByCap reports whether a refusal is a cap's, which no grant would cure.
+func StoppedByCap(refusal *fault.Error) bool {
+	return slices.ContainsFunc(refusal.Details, func(d fault.Detail) bool { return d.Path == limitAgentCap || d.Path == limitSubscriptionCap })
+}
 
 func (b *Book) budgetExceeded(payer account, needed money.Amount) error {
 	if payer.CreditLimit > 0 {

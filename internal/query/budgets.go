@@ -19,7 +19,7 @@ type Pace struct {
 
 // recentUse has a row for each team, agent and skill that has had costs since @since.
 const recentUse = `recent AS (
-	SELECT d.team_id, d.agent_id, s.id AS subscription_id, d.cost,
+	SELECT d.team_id, d.agent_id, coalesce(s.parent_id, s.id) AS subscription_id, d.cost,
 		CASE WHEN s.next_price_from <= @now AND (s.ceiling IS NULL OR s.next_price_each * greatest(s.next_price_max_units, 1) <= s.ceiling)
 			THEN s.next_price_each * greatest(s.next_price_max_units, 1) ELSE s.price_each * greatest(s.price_max_units, 1) END AS hold
 	FROM (SELECT team_id, agent_id, version_id, sum(cost) AS cost FROM ledger_days
@@ -63,7 +63,10 @@ func FundsByTeam(tx db.Tx, scope authz.Scope, settings ledger.Settings, month le
 	return teams, err
 }
 
-// CapUse is a cap with the name of its agent, or of its subscription's skill.
+// subscriptionName names the subscription s, given its skill k if it has one.
+const subscriptionName = `coalesce(k.name, s.category || ' (category)')`
+
+// CapUse is a cap with the name of its agent, or of its subscription's skill or category.
 type CapUse struct {
 	ledger.Cap
 	Name string
@@ -73,14 +76,14 @@ type CapUse struct {
 // CapsInUse lists the caps in scope whose agent or subscription has not ended.
 func CapsInUse(tx db.Tx, scope authz.Scope, settings ledger.Settings, now time.Time) (caps []CapUse, err error) {
 	err = tx.Raw(`WITH `+recentUse+`
-		SELECT c.*, coalesce(a.name, k.name) AS name, coalesce(pa.recent, ps.recent) AS recent, coalesce(pa.dearest_call, ps.dearest_call) AS dearest_call
+		SELECT c.*, coalesce(a.name, `+subscriptionName+`) AS name, coalesce(pa.recent, ps.recent) AS recent, coalesce(pa.dearest_call, ps.dearest_call) AS dearest_call
 		FROM spending_caps c
 		LEFT JOIN agents a ON a.id = c.agent_id AND a.revoked_at IS NULL
 		LEFT JOIN subscriptions s ON s.id = c.subscription_id AND s.status IN ('active', 'pending')
 		LEFT JOIN skills k ON k.id = s.skill_id
 		LEFT JOIN (SELECT agent_id, `+paceColumns+` FROM recent GROUP BY 1) pa ON pa.agent_id = c.agent_id
 		LEFT JOIN (SELECT subscription_id, `+paceColumns+` FROM recent GROUP BY 1) ps ON ps.subscription_id = c.subscription_id
-		WHERE (@all OR c.team_id IN @teams) AND coalesce(a.id, k.id) IS NOT NULL
+		WHERE (@all OR c.team_id IN @teams) AND coalesce(a.id, s.id) IS NOT NULL
 		ORDER BY a.name, k.name, c.id`, paceArguments(scope, settings, now)).Scan(&caps).Error
 	return caps, err
 }
@@ -91,12 +94,13 @@ type Spender struct {
 	Name string
 }
 
-// SpendersOf lists a team's agents, and then its subscriptions to other teams' skills.
+// SpendersOf lists a team's agents, and then its subscriptions to categories and to other teams' skills.
+// A skill that a category took in is left out, since its calls count against the category.
 func SpendersOf(tx db.Tx, teamID int64) (spenders []Spender, err error) {
 	err = tx.Raw(`
 		SELECT id AS agent_id, 0 AS subscription_id, name, 1 AS part FROM agents WHERE team_id = @team AND revoked_at IS NULL UNION ALL
-		SELECT 0, s.id, k.name, 2 FROM subscriptions s JOIN skills k ON k.id = s.skill_id
-		WHERE s.team_id = @team AND s.status IN ('active', 'pending') AND k.team_id <> @team
+		SELECT 0, s.id, `+subscriptionName+`, 2 FROM subscriptions s LEFT JOIN skills k ON k.id = s.skill_id
+		WHERE s.team_id = @team AND s.status IN ('active', 'pending') AND s.parent_id IS NULL AND k.team_id IS DISTINCT FROM @team
 		ORDER BY part, name`, map[string]any{"team": teamID}).Scan(&spenders).Error
 	return spenders, err
 }

@@ -70,3 +70,25 @@ func TestAnImportedAllowanceAndASubscriptionsCapStartAfreshWithNoCall(t *testing
 	require.Equal(t, "0.00", s.Get("/teams/buyer/caps").At("items.0.spent"))
 	agent.Invoke("echo", nil).Want(http.StatusOK)
 }
+
+func TestTheSkillsOfACategoryShareItsCap(t *testing.T) {
+	s, _ := startInMarch(t)
+	upstream := servertest.Upstream(t, servertest.Echo)
+	agent := s.Market(servertest.HTTPSpec("direct", upstream, ""), "", "1")
+	for _, name := range []string{"first", "second"} {
+		s.Publish("maker", servertest.HTTPSpec(name, upstream, "category: text"), "").Want(http.StatusCreated)
+	}
+	category := s.Post("/teams/buyer/subscriptions", servertest.Object{"category": "text"}).Want(http.StatusCreated).At("id")
+	setCap := func(id string) *servertest.Reply {
+		return s.Do(http.MethodPut, "/teams/buyer/subscriptions/"+id+"/cap", servertest.Object{"monthly_cap": "0.03"})
+	}
+	agent.Invoke("first", nil).Want(http.StatusOK)
+	set := setCap(category).Want(http.StatusOK)
+	require.Equal(t, []string{"text (category)", "0.02", "true"}, []string{set.At("name"), set.At("spent"), set.At("used_up")})
+	agent.Invoke("second", nil).WantError(http.StatusPaymentRequired, "BUDGET_EXCEEDED")
+	agent.Invoke("direct", nil).Want(http.StatusOK)
+
+	var takenIn string
+	require.NoError(t, s.Running.App.DB.Read(t.Context()).Raw(`SELECT min(id)::text FROM subscriptions WHERE parent_id IS NOT NULL`).Scan(&takenIn).Error)
+	require.Contains(t, setCap(takenIn).WantError(http.StatusNotFound, "NOT_FOUND").At("error_message"), "cap the category's subscription")
+}

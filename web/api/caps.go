@@ -14,7 +14,7 @@ import (
 type MonthlyCap struct {
 	Kind       string `json:"kind" enum:"agent,subscription"`
 	ID         string `json:"id" doc:"The agent's or the subscription's."`
-	Name       string `json:"name" doc:"The agent's, or the skill's."`
+	Name       string `json:"name" doc:"The agent's, the skill's or the category's."`
 	MonthlyCap string `json:"monthly_cap"`
 	LimitUse
 }

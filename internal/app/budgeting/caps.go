@@ -14,7 +14,7 @@ import (
 	"skillyard/internal/query"
 )
 
-// Cap is a monthly cap and this month's use of it. Name is its agent's, or its subscription's skill's.
+// Cap is a monthly cap and this month's use of it. Name is its agent's, or its subscription's skill's or category's.
 type Cap struct {
 	query.Spender
 	Use
@@ -80,7 +80,7 @@ func (s *Service) changeCap(ctx context.Context, actor authz.Actor, slug string,
 		return after, err
 	}
 	if !slices.ContainsFunc(spenders, func(known query.Spender) bool { return known.Spender == spender }) {
-		return after, fault.New(fault.NotFound, "The team has no such agent, or no such subscription to one skill of another team.")
+		return after, fault.New(fault.NotFound, "The team has no such agent, and no such subscription that can have a cap. For a skill that a category took in, cap the category's subscription.")
 	}
 	err = s.changeLimits(ctx, actor, []int64{team.ID}, func(ch *core.Change, desk *ledger.Desk) error {
 		before, err := capOn(ch.Tx, team.ID, spender, desk.Now)

@@ -65,6 +65,7 @@ func TestCapsHoldUnderRacingReplicasAndStartAfreshEachMonth(t *testing.T) {
 		ran, refusal := f.race()
 		require.EqualValues(t, 8, ran)
 		require.Equal(t, limit, refusal.Details[0].Path)
+		require.True(t, ledger.StoppedByCap(refusal))
 		require.Contains(t, refusal.Message, "owners and maintainers can raise it, and it starts afresh on 1 April")
 
 		require.NoError(t, f.Settle(t.Context(), ending(earlier[1], gateway.Failed, 0)))
@@ -85,6 +86,7 @@ func TestCreditCarriesATeamPastZeroAndNoFurther(t *testing.T) {
 	ran, refusal := f.race()
 	require.EqualValues(t, 25, ran)
 	require.Contains(t, refusal.Message, "the team's credit limit of 0.20 USD")
+	require.False(t, ledger.StoppedByCap(refusal))
 }
 
 func TestACallThatSpansMidnightIsChargedToTheNewMonthAndItsAllowance(t *testing.T) {
