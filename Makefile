@@ -38,7 +38,7 @@ lint: $(GOLANGCI) ## Check the Go, Python and shell code
 	.ci/lint-python
 	shellcheck deploy/*.sh $$(find .ci -maxdepth 1 -type f)
 
-bench: build ## Measure paid calls beside a bare proxy, and search (BENCH_FLAGS)
+bench: build ## Measure paid calls beside a bare proxy, search and billing (BENCH_FLAGS)
 	@deploy/setup.sh run
 	go run ./cmd/bench $(BENCH_FLAGS)
 

@@ -52,6 +52,8 @@ var billingPages = []string{
 	"/billing/ledger?kind=cost&cost_centre=CC-7&", "/billing/ledger?kind=cost&team=team-0&",
 	"/teams/team-0/billing?", "/teams/team-0/billing?by=agent&", "/teams/team-0/billing?by=day&", "/teams/team-0/billing/earnings?",
 	"/teams/team-0/billing/ledger?", "/teams/team-0/billing/ledger?kind=granted&", "/teams/team-299/billing/ledger?",
+	"/billing/budgets?", "/billing/statements?", "/billing/corrections?", "/billing/exports?", "/billing/ledger?cost_centre=(none)&",
+	"/teams/team-0/billing/budget?", "/teams/team-0/billing/caps?", "/teams/team-0/billing/statements?",
 }
 
 func timeBillingPages(ctx context.Context, in installation, o options, lastMonth time.Time) error {
@@ -71,7 +73,8 @@ func timeBillingPages(ctx context.Context, in installation, o options, lastMonth
 		return err
 	}
 	day := "day=" + lastMonth.Format(time.DateOnly)
-	paths := []string{"/", "/billing", "/teams/team-0", "/teams/team-0/billing", "/billing/ledger?" + day, "/teams/team-0/billing/ledger?" + day}
+	paths := []string{"/", "/billing", "/teams/team-0", "/teams/team-0/billing", "/billing/ledger?" + day, "/teams/team-0/billing/ledger?" + day,
+		"/teams/team-0/billing/statements/" + lastMonth.Format("2006-01")}
 	for _, page := range append(billingPages, "/billing/ledger?skill="+rareSkill+"&", "/billing/ledger?skill="+skill+"&") {
 		paths = append(paths, page+"month="+lastMonth.Format("2006-01"))
 	}

@@ -22,8 +22,8 @@ func (in installation) addHistory(ctx context.Context, calls int) error {
 	err := in.database.Change(ctx, func(tx db.Tx) error {
 		return tx.Exec(strings.ReplaceAll(historySQL, ":calls", strconv.Itoa(calls))).Error
 	})
-	// As autovacuum and the checkpointer would have done over two months.
-	for _, upkeep := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {
+	// Two months of use would have written the totals day after day, and vacuumed and checkpointed.
+	for _, upkeep := range []string{"CLUSTER ledger_days USING ledger_days_day_idx", "VACUUM ANALYZE", "CHECKPOINT"} {
 		if err == nil {
 			_, err = in.database.Pool.Exec(ctx, upkeep)
 		}

@@ -11,8 +11,6 @@ import (
 // NoCostCentre picks the days on which a team had none.
 const NoCostCentre = "(none)"
 
-const centreOnDay = "c.team_id = e.team_id AND e.day >= c.from_day AND e.day < c.until_day"
-
 // SpendingByCostCentre divides a month by the centre that each team had on each day. Note names the teams.
 func SpendingByCostCentre(tx db.Tx, scope authz.Scope, month ledger.Month) (parts []Part, err error) {
 	err = tx.Raw(`
@@ -21,17 +19,22 @@ func SpendingByCostCentre(tx db.Tx, scope authz.Scope, month ledger.Month) (part
 			sum(calls)::bigint AS calls, sum(units)::bigint AS units, sum(amount)::bigint AS amount
 		FROM (
 			SELECT coalesce(c.code, '') AS key, e.team_id, sum(calls) AS calls, sum(units) AS units, sum(amount) AS amount
-			FROM (?) e LEFT JOIN cost_centre_spans c ON `+centreOnDay+` GROUP BY 1, 2
+			FROM (?) e LEFT JOIN cost_centre_spans c ON c.team_id = e.team_id AND e.day >= c.from_day AND e.day < c.until_day GROUP BY 1, 2
 		) d JOIN teams t ON t.id = d.team_id
 		GROUP BY 1 ORDER BY 6 DESC, 1`,
 		inScope(daysOf(tx, month), "team_id", scope).Select("team_id, day, "+dayTotals).Group("team_id, day")).Scan(&parts).Error
 	return parts, err
 }
 
-func inCostCentre(q *gorm.DB, code string) *gorm.DB {
-	const found = "EXISTS (SELECT FROM cost_centre_spans c WHERE " + centreOnDay
+// inCostCentre looks each row up among the centre's days. As a join, which IS TRUE prevents, PostgreSQL
+// would expect few rows, and read the whole month for one page.
+func inCostCentre(q *gorm.DB, month ledger.Month, code string) *gorm.DB {
+	const among = `(e.team_id, e.day) IN (
+		SELECT team_id, day FROM cost_centre_spans, (SELECT ?::date + n AS day FROM generate_series(0, 30) n) days
+		WHERE day >= from_day AND day < until_day AND `
 	if code == NoCostCentre {
-		return q.Where("NOT " + found + " AND c.code <> '')")
+		return q.Where(among+"code <> '') IS FALSE", month.First())
 	}
-	return q.Where(found+" AND c.code = ?)", code)
+	return q.Where("e.team_id = ANY (ARRAY(SELECT team_id FROM cost_centres WHERE code = ?))", code).
+		Where(among+"code = ?) IS TRUE", month.First(), code)
 }

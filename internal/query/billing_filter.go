@@ -81,7 +81,7 @@ func (f LedgerFilter) detail(q *gorm.DB, corrects string) *gorm.DB {
 		q = q.Where(ofCalls).Where("coalesce(agent_id, 0) = 0 AND coalesce(user_id, 0) = ?", c.UserID)
 	}
 	if f.CostCentre != "" {
-		q = inCostCentre(q, f.CostCentre)
+		q = inCostCentre(q, f.Month, f.CostCentre)
 	}
 	if f.Corrects == None {
 		q = q.Where(corrects + " = ''")
