@@ -319,7 +319,7 @@ func balanceTable(s ledger.Statement) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = figureRow("sum", "Closing", decimals, s.Closing).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = figureRow("total", "Closing", decimals, s.Closing).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -563,7 +563,7 @@ func statementSection(team string, month ledger.Month, title string, section led
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = figureRow("sum", "Total", decimals, section.Total).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = figureRow("total", "Total", decimals, section.Total).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
