@@ -1,0 +1,54 @@
+package core
+
+import (
+	"slices"
+
+	"skillyard/internal/authz"
+	"skillyard/internal/identity"
+	"skillyard/internal/notify"
+)
+
+// NotifyTeam tells those of a team's people who may take the action, and the team's webhooks.
+func (ch *Change) NotifyTeam(teamID int64, whoMay authz.Action, message notify.Message) error {
+	people, err := identity.MembersWithRole(ch.Tx, teamID, ch.core.Policy.TeamRolesThatMay(whoMay)...)
+	if err != nil {
+		return err
+	}
+	return ch.Notify(people, message)
+}
+
+// Notify tells people, other than the one who made the change: in their inboxes, and by mail if they want that.
+func (ch *Change) Notify(userIDs []int64, message notify.Message) error {
+	others := slices.DeleteFunc(slices.Clone(userIDs), func(id int64) bool { return id == ch.Actor.UserID })
+	if err := notify.Send(ch.Tx, others, message, ch.Now); err != nil {
+		return err
+	}
+	return ch.mailMessage(others, message)
+}
+
+// NotifyRole tells the people who hold an organisation role, or the administrators if nobody does.
+func (ch *Change) NotifyRole(role string, message notify.Message) error {
+	people, err := identity.UsersWithRole(ch.Tx, role)
+	if err == nil && len(people) == 0 {
+		people, err = identity.UsersWithRole(ch.Tx, authz.Admin)
+	}
+	if err != nil {
+		return err
+	}
+	return ch.Notify(people, message)
+}
+
+func (ch *Change) mailMessage(userIDs []int64, message notify.Message) error {
+	if !ch.core.SendsMail || len(userIDs) == 0 {
+		return nil
+	}
+	wanting, err := notify.WantingMail(ch.Tx, userIDs, message.Topic())
+	if err != nil || len(wanting) == 0 {
+		return err
+	}
+	var addresses []string
+	if err := ch.Model(&identity.User{}).Where("id IN ?", wanting).Order("id").Pluck("email", &addresses).Error; err != nil {
+		return err
+	}
+	return ch.Mail(message.AsMail(ch.core.PublicURL), addresses...)
+}
