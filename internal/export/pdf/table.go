@@ -12,17 +12,27 @@ import (
 // MaxRows is the longest table that is worth printing: some two hundred pages.
 const MaxRows = 5000
 
+const shortTable = 6
+
+// rowHeight is that of a row with one line.
+var rowHeight = bodyStyle.size*leading + 2*padding
+
 // Table adds a titled table whose heading repeats on each page. Amounts have that many decimals, and
 // totals returns the last row, which is set in bold.
 func (d *Document) Table(title string, columns []export.Column, decimals int, rows [][]any, totals []any) {
 	d.y += 20
-	d.need(80)
+	// A short table is kept on one page.
+	d.need(float64(min(len(rows), shortTable)+3) * rowHeight)
 	d.paragraph(title, sectionStyle)
 	d.y += padding
 	t := table{Document: d, columns: columns, decimals: decimals}
 	t.widths = t.fit(append(slices.Clip(rows), totals))
 	t.heading()
-	for _, row := range rows {
+	for i, row := range rows {
+		// The totals do not stand alone on a page.
+		if i == len(rows)-1 && t.need(2*rowHeight) {
+			t.heading()
+		}
 		t.row(row, bodyStyle, 225)
 	}
 	t.rule(60)
@@ -68,7 +78,7 @@ func (t table) heading() {
 		labels[i] = column.Label
 	}
 	t.pdf.SetFillColor(238, 241, 245)
-	t.pdf.Rect(margin, t.y, t.width, strongStyle.size*leading+2*padding, "F")
+	t.pdf.Rect(margin, t.y, t.width, rowHeight, "F")
 	t.row(labels, strongStyle, 255)
 }
 
