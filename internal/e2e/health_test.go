@@ -32,7 +32,7 @@ func TestHealthCountsEachKindOfEndingApartAcrossReplicas(t *testing.T) {
 	agent := s.Market(st.HTTPSpec("moody", url, "input_schema: "+schema+"\noutput_schema: "+schema+"\nruntime_constraints: {cache_ttl_sec: 60}"), "", "10")
 	quiet := agent.Get("/skills/moody/health").Want(http.StatusOK)
 	require.Equal(t, "no_data", quiet.At("grade"))
-	require.Contains(t, string(quiet.Body), `"score":null`)
+	require.Contains(t, quiet.Body, `"score":null`)
 
 	for _, do := range []string{"a", "a", "b", "c", "d", "crash", "refuse"} {
 		agent.Invoke("moody", st.Object{"do": do})

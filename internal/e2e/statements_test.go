@@ -76,7 +76,7 @@ func TestAServerThatStartsDraftsClosesAndChecksUnasked(t *testing.T) {
 		return s.Post(call+"/refund", st.Object{"reason": "Wrong"}, headers...)
 	}
 	first := refund("Idempotency-Key", "k").Want(http.StatusCreated)
-	require.JSONEq(t, string(first.Body), string(refund("Idempotency-Key", "k").Want(http.StatusCreated).Body))
+	require.JSONEq(t, first.Body, refund("Idempotency-Key", "k").Want(http.StatusCreated).Body)
 	refund().WantError(http.StatusConflict, "CONFLICT")
 	require.Equal(t, "2026-03", agent.Get(call).At("refund.corrects_month"))
 	require.Equal(t, "1", s.Get("/skills/echo/refunds/preview?since=2026-03-01&until=2026-04-01").At("already_refunded"))

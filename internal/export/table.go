@@ -72,9 +72,10 @@ func (t Table) EachWithTotals(visit func(row []any) error) ([]any, error) {
 	})
 	totals := make([]any, len(sums))
 	for i, column := range t.Columns {
-		if column.Kind == Money {
+		switch column.Kind {
+		case Money:
 			totals[i] = money.Amount(sums[i])
-		} else if column.Kind == Count {
+		case Count:
 			totals[i] = sums[i]
 		}
 	}

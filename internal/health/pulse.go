@@ -62,7 +62,7 @@ func CountsBySkill(tx db.Tx, window Window, now time.Time) (map[int64]Counts, er
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
+	defer func() { _ = rows.Close() }()
 	counts := map[int64]Counts{}
 	for rows.Next() {
 		var id int64

@@ -11,7 +11,7 @@ import (
 	"skillyard/internal/manifest"
 )
 
-// None, as a corrected month, picks the lines that have none.
+// None is the corrected month that picks the lines without one.
 const None = "none"
 
 // Caller is an agent or else a person. Both are zero for the system itself.

@@ -3,6 +3,7 @@ package servertest
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -140,7 +141,7 @@ func (m *Mail) read(header mail.Header, body io.Reader) error {
 func (m *Mail) readParts(parts *multipart.Reader) error {
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil {

@@ -41,7 +41,6 @@ const seed = `
 var (
 	finance = authz.Actor{UserID: 1, Name: "Finance", Role: authz.Finance}
 	owner   = authz.Actor{UserID: 2, Teams: []authz.Seat{{TeamID: buyer, Role: authz.Owner}}}
-	agent   = authz.Actor{AgentID: firstBot, Teams: []authz.Seat{{TeamID: buyer, Role: authz.AgentRole}}}
 )
 
 type fixture struct {
