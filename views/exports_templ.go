@@ -63,7 +63,7 @@ func exportFormats() (options []ui.Option) {
 }
 
 func exportGroups() []ui.Option {
-	return append([]ui.Option{{Label: "As usual for the format"}}, ui.Options(export.Groups...)...)
+	return append([]ui.Option{{Label: "No group"}}, ui.Options(export.Groups...)...)
 }
 
 // Exports downloads any export, schedules some, and sets the journal's accounts.

@@ -42,6 +42,8 @@ func TestFromNothingToAPaidCall(t *testing.T) {
 	u.run(0, "export", "--team", "buyer", "--output", "bill.csv")
 	require.Equal(t, server.Get("/billing/export?team=buyer").Body, u.read("bill.csv"))
 	require.Equal(t, u.read("bill.csv"), u.run(0, "export").out)
+	u.run(0, "export", "--group", "skill", "--output", "bill.PDF")
+	require.Regexp(t, "^%PDF-", u.read("bill.PDF"), "a file's name chooses its format")
 	u.run(1, "export", "--team", "maker", "--output", "bill.csv")
 	require.Contains(t, u.read("bill.csv"), "greet", "a refused export leaves the file as it was")
 }
