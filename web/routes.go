@@ -116,6 +116,12 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/billing/exports/schedules/:id/stop", unscheduleExport)
 	private.result("/billing/exports/accounts", exportsPath, setJournalAccounts)
 	private.page("/billing/exports/files/:id", downloadKept)
+
+	private.page("/reports", showReports)
+	private.page("/reports/:id", showReport)
+	private.form("/reports/schedules/:cadence", showReportSchedule, setReportSchedule)
+	private.result("/reports/schedules/:cadence/send", "/reports", sendReport)
+
 	private.form("/teams/:team/billing/exports", inTeam(showExports), inTeam(exportChosen))
 
 	private.page("/billing/budgets", showBudgets)

@@ -24,6 +24,7 @@ var (
 		{"Publish", "/publish", "publish", authz.Publish},
 		{"Demand", "/demand", "search", authz.ReadDemand},
 		{"Calls", "/calls", "calls", authz.ReadCalls},
+		{"Reports", "/reports", "calendar", authz.ReadReports},
 	}
 	teamMenu = []entry{
 		{"Overview", "", "team", authz.ReadTeam},

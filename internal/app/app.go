@@ -22,6 +22,7 @@ import (
 	"skillyard/internal/app/monitoring"
 	"skillyard/internal/app/operations"
 	"skillyard/internal/app/publishing"
+	"skillyard/internal/app/reporting"
 	"skillyard/internal/app/reviews"
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
@@ -83,6 +84,7 @@ type App struct {
 	Closing     *closing.Service
 	Exporting   *exporting.Service
 	History     *history.Service
+	Reporting   *reporting.Service
 	Monitoring  *monitoring.Service
 	Operations  *operations.Service
 	Meter       *metering.Meter
@@ -111,6 +113,7 @@ func New(deps Deps) (*App, error) {
 		Closing:     closing.New(c),
 		Exporting:   exporting.New(c, deps.DataFolder),
 		Reviews:     reviews.New(c),
+		Reporting:   reporting.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
 	a.Invoking = invoking.New(c, invoking.Config{

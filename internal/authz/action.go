@@ -40,6 +40,8 @@ const (
 	CloseMonth          Action = "billing.close"
 	VerifyLedger        Action = "ledger.verify"
 	ManageExports       Action = "exports.manage"
+	ReadReports         Action = "reports.read"
+	ManageReports       Action = "reports.manage"
 	ReadAudit           Action = "audit.read"
 	ManageSettings      Action = "settings.manage"
 )
@@ -81,6 +83,8 @@ var phrases = map[Action]string{
 	CloseMonth:          "close a month",
 	VerifyLedger:        "verify the ledger",
 	ManageExports:       "schedule exports or set the journal's accounts",
+	ReadReports:         "read these reports",
+	ManageReports:       "schedule or send these reports",
 	ReadAudit:           "read the audit log",
 	ManageSettings:      "change the installation's settings",
 }

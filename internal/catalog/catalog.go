@@ -36,6 +36,8 @@ type Skill struct {
 	// RatingCount and RatingSum total its reviews. Only SetRating writes them.
 	RatingCount int `gorm:"->"`
 	RatingSum   int `gorm:"->"`
+	// Badges are those of last month. Only SetBadges writes them.
+	Badges []Badge `gorm:"->;serializer:json"`
 }
 
 // Status is where a version is in its life.

@@ -22,6 +22,8 @@ func schedule(a *app.App) []job {
 		{"delete expired sessions and links", 10 * time.Minute, a.Accounts.DeleteExpired},
 		once(a, "draft and close months", time.Minute, a.Closing.Advance),
 		once(a, "finish refunds", time.Minute, a.Closing.FinishRefunds),
+		once(a, "send reports and award badges", time.Minute, a.Reporting.RunDue),
+		once(a, "delete old reports", 24*time.Hour, a.Reporting.DeleteOld),
 		onceAt(a, "verify the ledger", lookEvery, a.Closing.NextCheck, a.Closing.CheckNightly),
 		{"forget old forms", time.Hour, a.Accounts.ForgetOldForms},
 	}

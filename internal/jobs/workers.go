@@ -10,6 +10,7 @@ func workers(a *app.App) (all []queue.Worker) {
 	all = append(all, queue.Handle(a.Exporting.Deliver))
 	if a.SendsMail {
 		all = append(all, queue.Handle(a.Operations.SendMail))
+		all = append(all, reportMailer(a))
 	}
 	return all
 }

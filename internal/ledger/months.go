@@ -40,7 +40,7 @@ func scanState(row interface{ Scan(...any) error }) (s Settings, m Months, err e
 	if closed != nil {
 		m.ClosedThrough = monthOf(*closed)
 	}
-	s.Zone, err = parseZone(zone)
+	s.Zone, err = ParseZone(zone)
 	return s, m, err
 }
 

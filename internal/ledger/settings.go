@@ -70,7 +70,7 @@ func (s Settings) with(code, zone string) (_ Settings, err error) {
 		s.Currency = unit.String()
 	}
 	if zone != "" {
-		s.Zone, err = parseZone(zone)
+		s.Zone, err = ParseZone(zone)
 	}
 	return s, err
 }
@@ -78,7 +78,8 @@ func (s Settings) with(code, zone string) (_ Settings, err error) {
 // zones saves reading a zone's rules at each commit.
 var zones sync.Map
 
-func parseZone(name string) (*time.Location, error) {
+// ParseZone reads an IANA name.
+func ParseZone(name string) (*time.Location, error) {
 	if zone, ok := zones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}

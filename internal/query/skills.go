@@ -25,13 +25,14 @@ type CurrentSkill struct {
 	UpdatedAt time.Time
 
 	RatingCount, RatingSum int
+	Badges                 []catalog.Badge `gorm:"serializer:json"`
 }
 
 // SkillsChangedSince feeds a replica's copy of the catalogue. It has no reader, and so no scope:
 // what each reader may see is decided when the copy is searched.
 func SkillsChangedSince(tx db.Tx, revision int64, limit int) (skills []CurrentSkill, err error) {
 	err = tx.Raw(`SELECT s.id, s.revision, s.team_id, t.slug AS team, t.name AS team_name, v.manifest, v.status, s.curation, s.visibility, s.visible_to, s.disabled, s.updated_at,
-			s.rating_count, s.rating_sum
+			s.rating_count, s.rating_sum, s.badges
 		FROM skills s JOIN teams t ON t.id = s.team_id LEFT JOIN skill_versions v ON v.id = s.current_version_id
 		WHERE s.revision > ? ORDER BY s.revision LIMIT ?`, revision, limit).Scan(&skills).Error
 	return skills, err

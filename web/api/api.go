@@ -56,6 +56,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountReports()
 	a.mountCorrections()
 	a.mountStatements()
+	a.mountScheduledReports()
 	a.mountAudit()
 	return a
 }

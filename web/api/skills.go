@@ -15,23 +15,24 @@ import (
 
 // Skill is a skill in brief.
 type Skill struct {
-	Name        string         `json:"name"`
-	Title       string         `json:"title,omitempty"`
-	Version     string         `json:"version"`
-	Description string         `json:"description"`
-	Team        string         `json:"team"`
-	Category    string         `json:"category"`
-	Tags        []string       `json:"tags" nullable:"false"`
-	Kind        manifest.Kind  `json:"kind"`
-	Status      catalog.Status `json:"status" enum:"active,deprecated,archived,draft,in_review,rejected"`
-	Disabled    bool           `json:"disabled"`
-	Rating      *float64       `json:"rating" doc:"The mean of its reviews; null if it has none."`
-	Price       string         `json:"price" doc:"For one unit."`
-	Unit        string         `json:"unit"`
-	MaxUnits    int64          `json:"max_units"`
-	Health      string         `json:"health,omitempty" enum:"healthy,degraded,failing,no_data" doc:"In lists."`
-	Subscribers int            `json:"subscribers"`
-	UpdatedAt   time.Time      `json:"updated_at"`
+	Name        string          `json:"name"`
+	Title       string          `json:"title,omitempty"`
+	Version     string          `json:"version"`
+	Description string          `json:"description"`
+	Team        string          `json:"team"`
+	Category    string          `json:"category"`
+	Tags        []string        `json:"tags" nullable:"false"`
+	Kind        manifest.Kind   `json:"kind"`
+	Status      catalog.Status  `json:"status" enum:"active,deprecated,archived,draft,in_review,rejected"`
+	Disabled    bool            `json:"disabled"`
+	Rating      *float64        `json:"rating" doc:"The mean of its reviews; null if it has none."`
+	Badges      []catalog.Badge `json:"badges" nullable:"false" enum:"steadiest,easiest_to_integrate" doc:"Won last month."`
+	Price       string          `json:"price" doc:"For one unit."`
+	Unit        string          `json:"unit"`
+	MaxUnits    int64           `json:"max_units"`
+	Health      string          `json:"health,omitempty" enum:"healthy,degraded,failing,no_data" doc:"In lists."`
+	Subscribers int             `json:"subscribers"`
+	UpdatedAt   time.Time       `json:"updated_at"`
 }
 
 // SkillDetail is a skill in full.
@@ -91,7 +92,7 @@ func skillOf(c marketplace.Card) Skill {
 	return Skill{
 		Name: c.Name, Title: c.Title, Version: c.Version, Description: c.Description, Team: c.Team, Category: c.Category,
 		Tags: append([]string{}, c.Tags...), Kind: c.Kind, Status: c.Status, Disabled: c.Disabled, Price: c.Price.Each.String(), Unit: unitOf(c.Price), MaxUnits: max(c.Price.MaxUnits, 1),
-		Rating: meanOf(c.Rating), Health: c.Health, Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
+		Rating: meanOf(c.Rating), Badges: append([]catalog.Badge{}, c.Badges...), Health: c.Health, Subscribers: c.Subscribers, UpdatedAt: c.UpdatedAt,
 	}
 }
 

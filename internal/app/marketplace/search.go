@@ -37,6 +37,7 @@ type Card struct {
 	// Health is one of HealthGrades. Usage counts the calls of the last 30 days.
 	Health string
 	Usage  int64
+	Badges []catalog.Badge
 }
 
 func (c *Card) visible(unlisted authz.Scope) bool {

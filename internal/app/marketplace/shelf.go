@@ -85,7 +85,7 @@ func cardOf(skill query.CurrentSkill) *Card {
 	return &Card{
 		ID: skill.ID, Name: m.Name, Title: m.Title, Version: m.Version, Description: m.Description, Category: m.Category,
 		Status: catalog.StatusOf(skill.Curation, skill.Status), Audience: skill.Audience, Disabled: skill.Disabled, Tags: m.Tags, Kind: m.Kind, Price: m.Price, TeamID: skill.TeamID, Team: skill.Team, TeamName: skill.TeamName, UpdatedAt: skill.UpdatedAt,
-		Rating: RatingOf(skill.RatingCount, skill.RatingSum),
+		Rating: RatingOf(skill.RatingCount, skill.RatingSum), Badges: skill.Badges,
 	}
 }
 

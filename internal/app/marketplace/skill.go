@@ -34,7 +34,7 @@ type Skill struct {
 // Card is the shown version in brief.
 func (s Skill) Card() Card {
 	card := cardOf(query.CurrentSkill{ID: s.ID, TeamID: s.TeamID, Team: s.Team.Slug, TeamName: s.Team.Name, Manifest: s.Shown.Manifest, Status: s.Shown.Status, Curation: s.Curation, Audience: s.Audience, Disabled: s.Disabled, UpdatedAt: s.UpdatedAt})
-	card.Subscribers, card.Rating = s.Subscribers, RatingOf(s.RatingCount, s.RatingSum)
+	card.Subscribers, card.Rating, card.Badges = s.Subscribers, RatingOf(s.RatingCount, s.RatingSum), s.Badges
 	return *card
 }
 
