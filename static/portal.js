@@ -20,6 +20,21 @@ function localiseTimes(root) {
     time.textContent = at.toLocaleString("en", format);
     time.title = at.toLocaleString("en", { dateStyle: "full", timeStyle: "long", hourCycle: "h23" });
   }
+  for (const part of all(".timeline [data-at]", root)) localiseChartPart(part, new Date(part.dataset.at));
+}
+
+function localiseChartPart(part, at) {
+  const clock = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+  if (part.dataset.tip) {
+    part.dataset.tip = part.dataset.tip.replace(/.*/, at.toLocaleString("en", { month: "short", day: "numeric", ...clock }));
+  } else if (part.matches(".date")) {
+    // A date's tick moves to the reader's midnight.
+    const x = parseFloat(part.getAttribute("x")) + (100 * at.getTimezoneOffset()) / part.parentNode.dataset.span;
+    if (x < 0 || x > 100) part.remove();
+    else part.setAttribute("x", `${x}%`);
+  } else {
+    part.querySelector("text").textContent = at.toLocaleString("en", clock);
+  }
 }
 localiseTimes(document);
 
@@ -103,7 +118,9 @@ setInterval(async () => {
     const reply = await fetch(stale.dataset.refresh).catch(() => null);
     if (!reply?.ok || stale.contains(document.activeElement)) continue;
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(stale.id);
-    if (fresh) stale.replaceChildren(...fresh.childNodes);
+    if (!fresh) continue;
+    localiseTimes(fresh);
+    stale.replaceChildren(...fresh.childNodes);
   }
 }, 10_000);
 
@@ -137,7 +154,7 @@ document.addEventListener("pointerover", (event) => {
   const box = column.querySelector(".slot").getBoundingClientRect();
   const half = tip.offsetWidth / 2 + 4;
   tip.style.left = `${Math.min(Math.max(box.left + box.width / 2, half), innerWidth - half)}px`;
-  tip.style.top = `${box.top - 4}px`;
+  tip.style.top = `${Math.max(box.top - 4, tip.offsetHeight + 4)}px`;
 });
 document.addEventListener("scroll", () => (tip.hidden = true));
 

@@ -48,6 +48,7 @@ func (h SkillHead) tabs(current string) (links []ui.Link) {
 	add("Connect", "/connect")
 	add("Versions", "/versions")
 	add("Reviews", "/reviews")
+	add("Health", "/health")
 	add("Releases", "/releases")
 	if h.MayReadSubscribers {
 		add("Subscribers", "/subscribers")
@@ -100,7 +101,7 @@ func skillHead(h SkillHead, tab string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(h.Name)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/skill_head.templ`, Line: 67, Col: 16}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/skill_head.templ`, Line: 68, Col: 16}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {

@@ -23,6 +23,9 @@ func showHome(v *visit) (err error) {
 		return err
 	}
 	page.Recent, page.Inbox = recent.Items, inbox.Items
+	if page.Incidents, err = v.app.Dashboards.IncidentsToMend(v.ctx, v.actor); err != nil {
+		return err
+	}
 	if page.Needs, err = v.needs(); err != nil {
 		return err
 	}

@@ -49,6 +49,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.page("/skills/:name/versions", showVersions)
 	private.form("/skills/:name/connect", showConnect, connect)
 	private.page("/skills/:name/pulse", showPulse)
+	private.page("/skills/:name/health", showSkillHealth)
 	private.page("/skills/:name/openapi.json", showSkillDocument)
 	private.page("/skills/:name/files", downloadFiles)
 	private.form("/skills/:name/reviews", showSkillReviews, writeReview)
@@ -97,6 +98,8 @@ func (p portal) mount(e *echo.Echo) {
 	private.page("/teams/:team/billing/earnings", inTeam(showEarnings))
 	private.page("/teams/:team/billing/ledger", inTeam(showTeamLedger))
 
+	private.page("/health", showHealth)
+	private.page("/health/dependencies", showDependencies)
 	private.page("/calls", showCalls)
 	private.form("/calls/:id", showCall, refundCall)
 	private.page("/billing/statements", showMonthReview)

@@ -23,6 +23,7 @@ var (
 		{"Skills", "/skills", "skills", authz.ReadCatalog},
 		{"Publish", "/publish", "publish", authz.Publish},
 		{"Demand", "/demand", "search", authz.ReadDemand},
+		{"Health", views.HealthURL, "health", authz.ReadCalls},
 		{"Calls", "/calls", "calls", authz.ReadCalls},
 		{"Reports", "/reports", "calendar", authz.ReadReports},
 	}

@@ -12,6 +12,7 @@ import (
 	"skillyard/internal/app/budgeting"
 	"skillyard/internal/app/closing"
 	"skillyard/internal/app/core"
+	"skillyard/internal/app/dashboards"
 	"skillyard/internal/app/environment"
 	"skillyard/internal/app/exporting"
 	"skillyard/internal/app/feeds"
@@ -86,6 +87,7 @@ type App struct {
 	History     *history.Service
 	Reporting   *reporting.Service
 	Monitoring  *monitoring.Service
+	Dashboards  *dashboards.Service
 	Operations  *operations.Service
 	Meter       *metering.Meter
 }
@@ -119,6 +121,7 @@ func New(deps Deps) (*App, error) {
 	a.Invoking = invoking.New(c, invoking.Config{
 		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(meter))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
+	a.Dashboards = dashboards.New(c, monitor, a.History)
 	a.Feeds = feeds.New(c, a.Invoking)
 	a.Closing.AfterClose(a.Exporting.AfterClose)
 	a.Tools = tools.New(c, tools.Config{Invoking: a.Invoking, Marketplace: a.Marketplace, Pulses: a.Monitoring.Pulses})

@@ -15,3 +15,9 @@ func Here(ctx context.Context, pairs ...string) string {
 	address.RawQuery = query.Encode()
 	return address.RequestURI()
 }
+
+// Current is the page's own address, as it is.
+func Current(ctx context.Context) string {
+	address := envOf(ctx).Address
+	return address.RequestURI()
+}

@@ -46,6 +46,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountSkills()
 	a.mountSkillDocument()
 	a.mountHealth()
+	a.mountDashboards()
 	a.mountSubscriptions()
 	a.mountReviews()
 	a.mountInvoke()
