@@ -207,7 +207,7 @@ func Health(p HealthPage) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				for _, s := range p.Items {
-					templ_7745c5c3_Err = standing(p, s).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = rankedSkill(p, s).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -290,7 +290,7 @@ func Health(p HealthPage) templ.Component {
 	})
 }
 
-func standing(p HealthPage, s dashboards.Standing) templ.Component {
+func rankedSkill(p HealthPage, s dashboards.Standing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -31,8 +31,8 @@ func TestDashboardsMergeReplicasAndKeepTeamsApart(t *testing.T) {
 	})
 	const more = "input_schema: {type: object, required: [do]}"
 	buyer := s.Market(st.HTTPSpec("moody", url, more), "", "10")
-	s.Publish("seller", st.HTTPSpec("calm", url, ""), "")
-	s.Publish("seller", st.HTTPSpec("brand_new", url, ""), "")
+	s.Publish("maker", st.HTTPSpec("calm", url, ""), "")
+	s.Publish("maker", st.HTTPSpec("brand_new", url, ""), "")
 	s.Team("rival")
 	s.Grant("rival", "10")
 	s.Subscribe("rival", "moody")
@@ -52,7 +52,7 @@ func TestDashboardsMergeReplicasAndKeepTeamsApart(t *testing.T) {
 	rival.Invoke("moody", st.Object{})
 	rival.Invoke("calm", st.Object{})
 
-	owner, subscriber := s.Member("seller", "member"), s.Member("buyer", "member")
+	owner, subscriber := s.Member("maker", "member"), s.Member("buyer", "member")
 	require.Eventually(t, func() bool {
 		return strings.Join(owner.Get("/health").Each("items", "calls"), " ") == "22 1 0" &&
 			strings.Join(owner.Get("/health").Each("items", "grade"), " ") == "failing healthy no_data"
