@@ -3,6 +3,7 @@ version: 1.0.0
 description: Show what was added, removed or replaced between two drafts. Use when reviewing an edited contract or page.
 category: text
 tags: [diff, redline, review]
+estimated_cost: {token_usage: 100, compute_ms: 20}
 input_schema:
   type: object
   required: [before, after]

@@ -3,6 +3,7 @@ version: 1.0.0
 description: Group names that are the same but for typos, case or order. Use when cleaning a customer or supplier list.
 category: data
 tags: [deduplicate, fuzzy match, crm, data quality]
+estimated_cost: {token_usage: 100, compute_ms: 50}
 input_schema:
   type: object
   required: [names]

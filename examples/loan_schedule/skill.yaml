@@ -3,6 +3,7 @@ version: 1.0.0
 description: Work out a loan's monthly payments and interest. Use when quoting instalments, a lease or a mortgage.
 category: finance
 tags: [loan, amortisation, interest, instalments]
+estimated_cost: {token_usage: 150, compute_ms: 5}
 input_schema:
   type: object
   required: [principal, annual_rate_percent, months]

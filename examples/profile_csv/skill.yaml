@@ -3,6 +3,7 @@ version: 1.0.0
 description: "Summarise each column of a CSV table: type, gaps and range. Use when checking data before an import."
 category: data
 tags: [csv, spreadsheet, data quality, statistics]
+estimated_cost: {token_usage: 150, compute_ms: 20}
 input_schema:
   type: object
   required: [table]

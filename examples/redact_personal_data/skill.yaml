@@ -3,6 +3,7 @@ version: 1.0.0
 description: Mask emails, phone numbers, cards and IP addresses. Use when text is about to be logged or shared.
 category: privacy
 tags: [pii, mask, anonymise, gdpr]
+estimated_cost: {token_usage: 80, compute_ms: 8}
 input_schema:
   type: object
   required: [text]

@@ -3,6 +3,7 @@ version: 1.0.0
 description: Find passages in the help-centre documents. Use when a customer asks about returns, shipping or billing.
 category: support
 tags: [knowledge base, retrieval, rag, faq]
+estimated_cost: {token_usage: 120, compute_ms: 10}
 input_schema:
   type: object
   required: [query]

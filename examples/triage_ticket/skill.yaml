@@ -3,6 +3,7 @@ version: 1.0.0
 description: Pick a queue and a priority for a support ticket. Use when a customer's message needs routing.
 category: support
 tags: [ticket, routing, priority, classify]
+estimated_cost: {token_usage: 100, compute_ms: 5}
 input_schema:
   type: object
   required: [message]

@@ -56,6 +56,8 @@ func TestTheDemo(t *testing.T) {
 	require.NoError(t, err)
 	require.Positive(t, tight.Available)
 	require.Less(t, tight.Available, 3*money.Unit)
+	require.Equal(t, 3, r.count("(SELECT DISTINCT cadence FROM reports) AS cadences"))
+	require.Positive(t, r.count("skills WHERE badges <> '[]'"))
 
 	t.Log("a later start changes nothing")
 	entries := r.count("audit_entries")

@@ -35,6 +35,7 @@ var chapters = []func(*story){
 	scheduleExports,
 	closeMonths,
 	refundCalls,
+	keepReports,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,

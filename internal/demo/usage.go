@@ -108,6 +108,8 @@ func (u *usage) settlement(ctx context.Context, c plannedCall) (_ *gateway.Settl
 	s.VersionID = target.VersionID
 	if c.outcome == gateway.Succeeded {
 		s.Result.Units, s.Result.Cost = target.Price.Charge(c.duration, &c.units)
+		// Only a result's size is kept, and its schema is of a likely one.
+		s.Result.Data = target.Manifest.OutputSchema
 	}
 	if ceiling := target.Price.Ceiling(); ceiling > 0 && c.outcome != gateway.Rejected && c.outcome != gateway.Cached {
 		s.Hold = &gateway.Hold{CallID: c.id, Parties: s.Parties, SubscriptionID: access.SubscriptionID, Amount: ceiling, StartedAt: c.startedAt, Deadline: u.clock.Now()}

@@ -90,7 +90,7 @@ func TestTheMonthlyReportChecksEstimatesAndItsBadgesLastAMonth(t *testing.T) {
 		y.measure("modest", at(2, day, 12), calls{success: 20})
 		y.measure("puzzling", at(2, day, 12), calls{success: 30, badInput: 10})
 	}
-	badges := func() []string { return y.owner.Get("/skills?sort=name").Want(http.StatusOK).Each("items", "badges") }
+	badges := func() []string { return y.owner.Get("/skills").Want(http.StatusOK).Each("items", "badges") }
 	y.clock.Set(at(2, 20, 0))
 	soFar := y.owner.Post("/teams/maker/report-schedules/monthly/send", nil).Want(http.StatusCreated)
 	require.Len(t, soFar.Each("badges", "skill"), 3)
@@ -105,7 +105,7 @@ func TestTheMonthlyReportChecksEstimatesAndItsBadgesLastAMonth(t *testing.T) {
 	require.Regexp(t, `^(9[6-9]|10[0-3])\.`, report.At("estimates.0.measured_ms"))
 	require.Equal(t, []string{"puzzling", "modest", "modest"}, report.Each("badges", "skill"))
 	require.Contains(t, y.box.Await(ownerAddress, "Monthly report").Text, "Result tokens: 100 (+300% on 25)")
-	require.Regexp(t, `steadiest.*easiest_to_integrate`, badges()[0])
+	require.Regexp(t, `steadiest.*easiest_to_integrate`, y.owner.Get("/skills?q=modest").At("items.0.badges"))
 	require.Equal(t, "steadiest", y.owner.Get("/skills/puzzling").At("badges.0"))
 
 	y.runAt(at(4, 1, 0))

@@ -49,7 +49,7 @@ func TestPromise10_AReportHoldsOnlyWhatItsReaderMaySeeWhenSentAndWhenOpened(t *t
 	y.Team("other")
 	outsider := y.Member("other", "owner")
 	y.schedule("daily", st.Object{"recipients": []string{"Finance@example.com", "member@maker.example"}}).Want(http.StatusOK)
-	y.owner.Do(http.MethodPut, "/skills/secret/access", st.Object{"visibility": "own"}).Want(http.StatusOK)
+	y.owner.Do(http.MethodPatch, "/skills/secret/access", st.Object{"visibility": "own"}).Want(http.StatusOK)
 	for _, name := range []string{"open", "secret"} {
 		y.measure(name, at(2, 2, 12), calls{success: 20})
 		y.measure(name, at(2, 3, 12), calls{failure("TIMEOUT"): 20})
@@ -77,7 +77,7 @@ func TestPromise10_AReportHoldsOnlyWhatItsReaderMaySeeWhenSentAndWhenOpened(t *t
 		require.NoError(t, err)
 		return to, report
 	}
-	y.owner.Do(http.MethodPut, "/skills/open/access", st.Object{"visibility": "own"}).Want(http.StatusOK)
+	y.owner.Do(http.MethodPatch, "/skills/open/access", st.Object{"visibility": "own"}).Want(http.StatusOK)
 	require.Empty(t, finance.Get(path).Each("releases", "skill"))
 	to, report := waiting("finance@example.com")
 	require.Equal(t, "finance@example.com", to)
