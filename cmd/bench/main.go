@@ -29,7 +29,7 @@ func main() {
 	flag.StringVar(&o.only, "only", "", "run the scenarios whose names contain this")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each figure")
 	flag.DurationVar(&o.round, "round", 2*time.Second, "length of a round")
-	flag.IntVar(&o.calls, "calls", 1_000_000, "calls in the billing and memory scenarios")
+	flag.IntVar(&o.calls, "calls", 1_000_000, "calls in the billing, dashboards and memory scenarios")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

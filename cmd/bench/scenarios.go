@@ -21,6 +21,7 @@ var scenarios = []scenario{
 	{"Python calls", pythonCalls},
 	{"search and catalogue", catalogue},
 	{"billing", billing},
+	{"dashboards", dashboards},
 	{"memory", memory},
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"skillyard/internal/app/core"
+	"skillyard/internal/app/publishing"
 	"skillyard/internal/authz"
 	"skillyard/internal/db/dbtest"
 	"skillyard/internal/fault"
@@ -81,17 +83,28 @@ func TestTheDemo(t *testing.T) {
 	t.Log("every habit is a call that really works")
 	for _, a := range agents {
 		for _, h := range a.habits {
-			require.NoError(t, d.call(ctx, a, h.skill), "%s calls %s", a.name, h.skill)
+			require.NoError(t, d.call(ctx, a, h.skill, nil), "%s calls %s", a.name, h.skill)
 		}
+	}
+
+	t.Log("the hotfix really fails, and rolling it back really mends that")
+	require.True(t, fault.Is(d.call(ctx, agents[0], badHotfix.skill, awkwardQuery(0)), fault.SkillFailed))
+	require.NoError(t, r.Change(ctx, authz.System(), func(ch *core.Change) error {
+		listing, err := r.FindSkill(ch.Tx, authz.System(), badHotfix.skill)
+		require.NoError(t, err)
+		return publishing.RollBack(ch, listing, "")
+	}))
+	for _, input := range awkwardQueries {
+		require.NoError(t, d.call(ctx, agents[0], badHotfix.skill, input))
 	}
 
 	t.Log("a team that runs dry is topped up")
 	writer := agents[5]
 	for err = nil; err == nil; {
-		err = d.call(ctx, writer, "check_experiment")
+		err = d.call(ctx, writer, "check_experiment", nil)
 	}
 	require.True(t, fault.Is(err, fault.BudgetExceeded), err)
-	require.NoError(t, d.call(ctx, writer, "check_experiment"))
+	require.NoError(t, d.call(ctx, writer, "check_experiment", nil))
 
 	t.Log("the trickle makes marked calls, and stops when told")
 	marked := func() int {

@@ -82,7 +82,7 @@ func (r *replica) requireWhole(d *Demo) {
 	require.Equal(r.t, len(s.steps)+imported, r.count("audit_entries WHERE at < ? AND action NOT IN (?, 'billing.refund_span')", now, loadBegun))
 	require.Equal(r.t, len(d.skills)+3, r.count("skills"), "two more are a SKILL.md, and one only a draft")
 	require.Equal(r.t, 2, r.count("skill_versions WHERE status = 'draft'"))
-	require.Equal(r.t, len(d.skills)+2+len(releases), r.count("skill_versions WHERE status <> 'draft'"))
+	require.Equal(r.t, len(d.skills)+3+len(releases), r.count("skill_versions WHERE status <> 'draft'"))
 	for _, one := range []string{"team_variables WHERE secret", "skill_versions WHERE status = 'deprecated'", "skills WHERE curation = 'in_review'"} {
 		require.Equal(r.t, 1, r.count(one), one)
 	}

@@ -23,6 +23,7 @@ var chapters = []func(*story){
 	releaseVersions,
 	createAgents,
 	subscribeTeams,
+	causeAnIncident,
 	setTerms,
 	grantBudgets,
 	setLimits,

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"encoding/json"
 	"math/rand/v2"
 	"time"
 
@@ -21,10 +22,14 @@ const (
 func (d *Demo) Trickle(ctx context.Context) {
 	ticker := time.NewTicker(trickleEvery)
 	defer ticker.Stop()
-	for {
+	for queries := 0; ; {
 		a, skill := pickHabit()
+		var input json.RawMessage
+		if skill == badHotfix.skill {
+			input, queries = awkwardQuery(queries), queries+1
+		}
 		// Visitors may revoke an agent or a subscription, which rightly stops its calls.
-		if err := d.call(ctx, a, skill); err != nil && ctx.Err() == nil {
+		if err := d.call(ctx, a, skill, input); err != nil && ctx.Err() == nil {
 			d.app.Log.Debug("a demo call did not succeed", "agent", a.name, "skill", skill, "error", err)
 		}
 		select {
@@ -51,13 +56,16 @@ func pickHabit() (picked *agent, skill string) {
 	return picked, skill
 }
 
-// call runs a skill's first example, and tops up the team's budget if that has run out.
-func (d *Demo) call(ctx context.Context, a *agent, skill string) error {
+// call runs a skill on an input or, without one, on its first example. It tops up the team's budget if that has run out.
+func (d *Demo) call(ctx context.Context, a *agent, skill string, input json.RawMessage) error {
+	if input == nil {
+		input = d.skills[skill].Manifest.Examples[0].Input
+	}
 	actor, err := a.actor(d.app.DB.Read(ctx))
 	if err != nil {
 		return err
 	}
-	request := gateway.Request{Input: d.skills[skill].Manifest.Examples[0].Input, Purpose: purpose}
+	request := gateway.Request{Input: input, Purpose: purpose}
 	result, err := d.app.Invoking.Invoke(ctx, actor, "", skill, request)
 	if err != nil || result.Err == nil {
 		return err

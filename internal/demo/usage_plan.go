@@ -2,6 +2,7 @@ package demo
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -20,9 +21,11 @@ type plannedCall struct {
 	skill     string
 	startedAt time.Time
 	duration  time.Duration
-	units     int64
-	outcome   gateway.Outcome
-	err       *fault.Error
+	// input, if set, stands in for an example's.
+	input   json.RawMessage
+	units   int64
+	outcome gateway.Outcome
+	err     *fault.Error
 	// retried is true for a success at the second attempt.
 	retried bool
 }

@@ -51,6 +51,9 @@ func (u *usage) trace(c plannedCall, held bool) gateway.Trace {
 	}
 	example := u.samples[c.skill][int(c.id[15])%len(u.samples[c.skill])]
 	t := gateway.Trace{Purpose: purpose, Sensitive: m.Security.Classification.Sensitive(), Input: example.input}
+	if c.input != nil {
+		t.Input = payloadOf(c.input)
+	}
 	if !c.agent.batch {
 		t.Transport, t.EndUser, t.Task = "mcp", fmt.Sprint("demo-user-", c.id[14]), fmt.Sprint("Answer demo request ", 1000+int(c.id[13]))
 	}
@@ -80,7 +83,7 @@ func (u *usage) trace(c plannedCall, held bool) gateway.Trace {
 	default:
 		t.Attempts = []gateway.AttemptTrace{run}
 	}
-	if c.retried || c.outcome == gateway.Failed {
+	if c.retried || c.outcome == gateway.Failed && c.input == nil {
 		t.Log = "MemoryError (made up for the demo)"
 	}
 	return t

@@ -74,7 +74,7 @@ func (a *API) rank(dependencies bool) func(context.Context, authz.Actor, *rankin
 func standingOf(s dashboards.Standing, dependency bool) HealthStanding {
 	standing := HealthStanding{
 		Skill: s.Name, Version: s.Version, Team: s.Team, Grade: s.Grade, Score: s.Counts.Score(), ErrorRate: s.Counts.ErrorRate(),
-		P95: float64(s.P95.Microseconds()) / 1e3, Calls: &s.Counts.Calls,
+		P95: percentile(s.Latency, 95), Calls: &s.Counts.Calls,
 		ErrorRates: each(s.Series, func(m health.Measure) *float64 { return errorRateOf(m.Counts) }),
 	}
 	if dependency {

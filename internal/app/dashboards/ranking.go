@@ -28,10 +28,10 @@ type Standing struct {
 	query.WatchedSkill
 	// Grade is how it stands now. A skill whose probe fails is failing, whatever its calls say.
 	Grade health.Grade
-	// Counts, P95 and Series are over the window. They count only what a score is made of.
-	Counts health.Counts
-	P95    time.Duration
-	Series []health.Measure
+	// Counts, Latency and Series are over the window. They count only what a score is made of.
+	Counts  health.Counts
+	Latency health.Histogram
+	Series  []health.Measure
 	// OwnErrors are the errors that the selected teams met in a dependency.
 	OwnErrors int64
 }
@@ -121,7 +121,7 @@ func (s *Service) addDetail(ctx context.Context, r Ranking, now time.Time) error
 	}
 	rows, err := health.ScoreRows(tx, r.Window, now, ids)
 	for i, id := range ids {
-		r.Items[i].P95, r.Items[i].Series = latencies[id].Percentile(95), r.Window.Series(rows[id], now)
+		r.Items[i].Latency, r.Items[i].Series = latencies[id], r.Window.Series(rows[id], now)
 	}
 	return err
 }
