@@ -5,6 +5,12 @@ CREATE TABLE mail_choices (
     topics  jsonb NOT NULL
 );
 
+-- Secrets that the server itself uses, such as a webhook's address and signing secret.
+CREATE TABLE sealed_values (
+    label  text PRIMARY KEY,
+    stored bytea NOT NULL
+);
+
 CREATE TABLE webhooks (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     team_id    bigint NOT NULL REFERENCES teams,
@@ -12,8 +18,6 @@ CREATE TABLE webhooks (
     format     text NOT NULL,
     topics     jsonb NOT NULL,
     host       text NOT NULL,
-    -- The address and the signing secret. Whoever has a Slack address can post to it.
-    sealed     bytea NOT NULL,
     paused     boolean NOT NULL,
     created_by text NOT NULL,
     created_at timestamptz NOT NULL,

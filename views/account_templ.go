@@ -44,7 +44,7 @@ func Account(p AccountPage) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = accountHead(p.Person, false).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = accountHead(p.Person, "/account").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -255,7 +255,7 @@ func ChangePassword(person authz.Actor, form ui.Form) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		field := newPassword
 		field.Label = "New password"
-		templ_7745c5c3_Err = accountHead(person, true).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = accountHead(person, "/account/password").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -331,7 +331,7 @@ func ChangePassword(person authz.Actor, form ui.Form) templ.Component {
 	})
 }
 
-func accountHead(person authz.Actor, onPassword bool) templ.Component {
+func accountHead(person authz.Actor, here string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -373,8 +373,9 @@ func accountHead(person authz.Actor, onPassword bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = ui.Tabs("Account", []ui.Link{
-			{Label: "Personal tokens", URL: "/account", Current: !onPassword},
-			{Label: "Password", URL: "/account/password", Current: onPassword},
+			{Label: "Personal tokens", URL: "/account", Current: here == "/account"},
+			{Label: "Mail", URL: "/account/mail", Current: here == "/account/mail"},
+			{Label: "Password", URL: "/account/password", Current: here == "/account/password"},
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

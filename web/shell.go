@@ -34,6 +34,7 @@ var (
 		{"Feed", "/feed", "download", authz.ReadTeam},
 		{"Packs", "/packs", "pack", authz.ReadTeam},
 		{"Secrets", "/secrets", "key", authz.ManageSecrets},
+		{"Webhooks", "/webhooks", "send", authz.ManageWebhooks},
 		{"Members", "/members", "people", authz.ReadTeam},
 		{"Billing", "/billing", "wallet", authz.ReadBilling},
 	}
@@ -43,6 +44,7 @@ var (
 		{"People", "/admin/people", "people", authz.ReadPeople},
 		{"Review queue", "/admin/reviews", "check", authz.Curate},
 		{"Keys and folders", "/admin/secrets", "key", authz.ManageKeys},
+		{"Jobs", "/admin/jobs", "clock", authz.ReadJobs},
 		{"Audit log", "/admin/audit", "audit", authz.ReadAudit},
 		{"Settings", "/admin/settings", "sliders", authz.ManageSettings},
 	}

@@ -21,6 +21,7 @@ import (
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/app/metering"
 	"skillyard/internal/app/monitoring"
+	"skillyard/internal/app/notifying"
 	"skillyard/internal/app/operations"
 	"skillyard/internal/app/publishing"
 	"skillyard/internal/app/reporting"
@@ -40,6 +41,7 @@ import (
 	"skillyard/internal/smtp"
 	"skillyard/internal/telemetry"
 	"skillyard/internal/vault"
+	"skillyard/internal/webhook"
 )
 
 // Deps is what the use cases stand on.
@@ -88,6 +90,7 @@ type App struct {
 	Reporting   *reporting.Service
 	Monitoring  *monitoring.Service
 	Dashboards  *dashboards.Service
+	Notifying   *notifying.Service
 	Operations  *operations.Service
 	Meter       *metering.Meter
 }
@@ -109,6 +112,7 @@ func New(deps Deps) (*App, error) {
 		Teams:       teams.New(c),
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),
 		Marketplace: marketplace.New(c, marketplace.Config{Pulses: monitor.Pulses, Embedder: deps.Embedder}),
+		Notifying:   notifying.New(c, deps.SecretKeys, webhook.NewSender(deps.Runners.Guard())),
 		Operations:  operations.New(c, deps.Mail),
 		Billing:     billing.New(c),
 		Budgeting:   budgeting.New(c),

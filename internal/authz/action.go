@@ -19,6 +19,9 @@ const (
 	ManageAgents        Action = "agents.manage"
 	ManageFeed          Action = "feed.manage"
 	ManageSecrets       Action = "secrets.manage"
+	ManageWebhooks      Action = "webhooks.manage"
+	ReadJobs            Action = "jobs.read"
+	RetryJobs           Action = "jobs.retry"
 	ManageKeys          Action = "keys.manage"
 	GrantFolders        Action = "folders.grant"
 	Publish             Action = "skill.publish"
@@ -62,6 +65,9 @@ var phrases = map[Action]string{
 	ManageAgents:        "manage this team's agents",
 	ManageFeed:          "make or revoke this team's feed tokens",
 	ManageSecrets:       "manage this team's settings and secrets",
+	ManageWebhooks:      "manage this team's webhooks",
+	ReadJobs:            "read how the servers' jobs are doing",
+	RetryJobs:           "retry queued work",
 	ManageKeys:          "manage the keys that seal secrets",
 	GrantFolders:        "grant folders to skills",
 	Publish:             "publish for this team",

@@ -40,7 +40,8 @@ func (d *Demo) load(ctx context.Context, deps app.Deps) error {
 		until = *earlier.Until
 	}
 	moved := clock.At(until)
-	deps.Clock = moved
+	// The past mails nobody.
+	deps.Clock, deps.Mail = moved, nil
 	past, err := app.New(deps)
 	if err != nil {
 		return err

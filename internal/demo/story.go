@@ -30,6 +30,7 @@ var chapters = []func(*story){
 	curateSkills,
 	retireAndDraft,
 	keepSecrets,
+	addWebhook,
 	packSkills,
 	offerASkill,
 	reviewSkills,

@@ -25,7 +25,7 @@ var layers = [][]string{
 	{
 		"internal/snippet", "internal/manifest", "internal/bundle", "internal/schema", "internal/sandbox", "internal/egress", "internal/money",
 		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/lru", "internal/vault",
-		"internal/queue", "internal/smtp", "internal/sheet",
+		"internal/queue", "internal/smtp", "internal/webhook", "internal/sheet",
 		"static", "migrations", "policies", "examples", "deploy",
 	},
 }

@@ -181,6 +181,17 @@ var whoMay = map[string]struct {
 	"GET /ledger/last-check":                             {"finance auditor", nil},
 	"GET /ledger/verify":                                 {"finance auditor", nil},
 	"GET /audit":                                         {"auditor", nil},
+	"GET /notifications/mail":                            {everyPerson, nil},
+	"PUT /notifications/mail":                            {everyPerson, st.Object{"topics": []string{}}},
+	"GET /teams/{team}/webhooks":                         {managers, nil},
+	"POST /teams/{team}/webhooks":                        {managers, st.Object{}},
+	"PATCH /teams/{team}/webhooks/{id}":                  {managers, st.Object{}},
+	"DELETE /teams/{team}/webhooks/{id}":                 {managers, nil},
+	"POST /teams/{team}/webhooks/{id}/test":              {managers, nil},
+	"GET /teams/{team}/webhooks/{id}/deliveries":         {managers, nil},
+	"GET /jobs":                     {"auditor", nil},
+	"GET /jobs/failing":             {"auditor", nil},
+	"POST /jobs/failing/{id}/retry": {"", nil},
 }
 
 func documentedRoutes(t *testing.T, server *st.Server) (routes []string) {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"skillyard/internal/app"
+	"skillyard/internal/app/operations"
 )
 
 // schedule lists the jobs. Every replica runs each that is not made by once, so those must be safe to run twice at once.
@@ -25,6 +26,9 @@ func schedule(a *app.App) []job {
 		once(a, "send reports and award badges", time.Minute, a.Reporting.RunDue),
 		once(a, "delete old reports", 24*time.Hour, a.Reporting.DeleteOld),
 		onceAt(a, "verify the ledger", lookEvery, a.Closing.NextCheck, a.Closing.CheckNightly),
+		once(a, "delete old webhook deliveries", time.Hour, a.Notifying.DeleteOld),
+		{"report on jobs", operations.ReportEvery, a.Operations.Report},
+		once(a, "delete old job failures", time.Hour, a.Operations.DeleteOld),
 		{"forget old forms", time.Hour, a.Accounts.ForgetOldForms},
 	}
 }

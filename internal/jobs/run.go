@@ -26,8 +26,9 @@ func Start(a *app.App, log *slog.Logger) (stop func(), err error) {
 		return nil, err
 	}
 	for _, j := range schedule(a) {
+		run := a.Operations.Track(j.name, j.every, j.run)
 		task := gocron.NewTask(func(ctx context.Context) {
-			if err := j.run(ctx); err != nil && ctx.Err() == nil {
+			if err := run(ctx); err != nil && ctx.Err() == nil {
 				log.Error("a scheduled job failed", "job", j.name, "error", err)
 			}
 		})

@@ -28,10 +28,10 @@ var DefaultTopics = []Topic{Alerts}
 
 // topicOf has whole kinds, and the parts of kinds before the dot.
 var topicOf = map[string]Topic{
-	"alert": Alerts, "budget.warning": Alerts, "ledger": Alerts, "skill.drift": Alerts,
+	"alert": Alerts, "budget.warning": Alerts, "ledger": Alerts, "skill.drift": Alerts, "release.withdrawn": Alerts,
 	"skill": Skills, "release": Skills, "breaker": Skills, "call": Skills, "folder": Skills, "waiver": Skills,
 	"subscription": Subscriptions,
-	"billing":      Billing, "budget": Billing, "export": Billing, "statement": Billing,
+	"billing":      Billing, "budget": Billing, "export": Billing, "month": Billing,
 }
 
 // Topic is the one that the message belongs to.

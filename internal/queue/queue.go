@@ -23,11 +23,20 @@ const maxAttempts = 16
 // Job is the arguments of some work. Its kind and its JSON are stored formats.
 type Job interface{ Kind() string }
 
+// SlowJob waits on servers that users choose. Such jobs have workers of their own, so that they hold up no others.
+type SlowJob interface {
+	Job
+	Slow()
+}
+
+const slowQueue = "slow"
+
 // Queue takes jobs. It shows none of River's generic types, which every importer would compile again.
 type Queue struct {
 	db     *db.DB
 	log    *slog.Logger
-	insert func(context.Context, *sql.Tx, stored) error
+	insert func(context.Context, *sql.Tx, stored, *river.InsertOpts) error
+	retry  func(context.Context, *sql.Tx, int64) error
 }
 
 // stored is any job, as River sees it.
@@ -56,8 +65,12 @@ func Open(ctx context.Context, database *db.DB, log *slog.Logger) (*Queue, error
 		return nil, fmt.Errorf("migrate the queue: %w", err)
 	}
 	client, err := river.NewClient(q.driver(), &river.Config{Logger: q.log, MaxAttempts: maxAttempts})
-	q.insert = func(ctx context.Context, tx *sql.Tx, job stored) error {
-		_, err := client.InsertTx(ctx, tx, job, nil)
+	q.insert = func(ctx context.Context, tx *sql.Tx, job stored, options *river.InsertOpts) error {
+		_, err := client.InsertTx(ctx, tx, job, options)
+		return err
+	}
+	q.retry = func(ctx context.Context, tx *sql.Tx, id int64) error {
+		_, err := client.JobRetryTx(ctx, tx, id)
 		return err
 	}
 	return q, err
@@ -67,15 +80,27 @@ func (q *Queue) driver() *riverdatabasesql.Driver { return riverdatabasesql.New(
 
 // Add queues a job, which exists only if the transaction commits.
 func (q *Queue) Add(tx db.Tx, job Job) error {
-	open, ok := tx.Statement.ConnPool.(*sql.Tx)
-	if !ok {
-		return errors.New("a job is added in a transaction")
+	open, err := sqlTx(tx)
+	if err != nil {
+		return err
 	}
 	arguments, err := json.Marshal(job)
 	if err != nil {
 		return err
 	}
-	return q.insert(tx.Statement.Context, open, stored{job.Kind(), arguments})
+	var options river.InsertOpts
+	if _, slow := job.(SlowJob); slow {
+		options.Queue = slowQueue
+	}
+	return q.insert(tx.Statement.Context, open, stored{job.Kind(), arguments}, &options)
+}
+
+func sqlTx(tx db.Tx) (*sql.Tx, error) {
+	open, ok := tx.Statement.ConnPool.(*sql.Tx)
+	if !ok {
+		return nil, errors.New("the queue is changed in a transaction")
+	}
+	return open, nil
 }
 
 // warningsOnly keeps River's running commentary out of the log.

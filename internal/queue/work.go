@@ -10,6 +10,8 @@ import (
 
 const (
 	workersAtOnce = 4
+	slowAtOnce    = 16
+	givenUpKept   = 7 * 24 * time.Hour
 	jobTimeout    = time.Minute
 	stopTimeout   = 5 * time.Second
 )
@@ -51,7 +53,8 @@ func (q *Queue) Start(workers ...Worker) (stop func(), err error) {
 		}))
 	}
 	client, err := river.NewClient(q.driver(), &river.Config{
-		Logger: q.log, Workers: all, FetchOnlyKnownKinds: true, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workersAtOnce}},
+		Logger: q.log, Workers: all, FetchOnlyKnownKinds: true, CancelledJobRetentionPeriod: givenUpKept, DiscardedJobRetentionPeriod: givenUpKept,
+		Queues:     map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workersAtOnce}, slowQueue: {MaxWorkers: slowAtOnce}},
 		JobTimeout: jobTimeout, RescueStuckJobsAfter: jobTimeout + 15*time.Second, SoftStopTimeout: stopTimeout,
 	})
 	if err != nil {

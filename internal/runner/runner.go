@@ -64,6 +64,9 @@ func New(config Config) (*Set, error) {
 	return s, nil
 }
 
+// Guard is the egress rules that the runners obey.
+func (s *Set) Guard() *egress.Guard { return s.guard }
+
 // Close ends the interpreters and connections.
 func (s *Set) Close() {
 	s.Python.Close()

@@ -19,7 +19,7 @@ type KeyUse struct {
 func Keys(tx db.Tx, keys *vault.Keyring) ([]KeyUse, error) {
 	var counted, uses []KeyUse
 	err := tx.Raw(`SELECT encode(substr(stored, 1, ?), 'hex') AS id, count(*) AS secrets
-		FROM team_variables WHERE secret GROUP BY 1 ORDER BY 1`, vault.KeyIDSize).Scan(&counted).Error
+		FROM (SELECT stored FROM team_variables WHERE secret UNION ALL SELECT stored FROM sealed_values) sealed GROUP BY 1 ORDER BY 1`, vault.KeyIDSize).Scan(&counted).Error
 	for i, id := range keys.IDs() {
 		uses = append(uses, KeyUse{ID: id, Current: i == 0, Held: true})
 	}
@@ -61,5 +61,6 @@ func Reseal(tx db.Tx, keys *vault.Keyring) (Rotation, error) {
 		}
 		done.Resealed++
 	}
-	return done, nil
+	err := resealKept(tx, keys, &done)
+	return done, err
 }

@@ -321,7 +321,7 @@ func Secret(title, value string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "</h2><p class=\"muted\">Copy it now. It is stored hashed, so it cannot be shown again.</p></div><div class=\"secret-value\" data-copy-scope><code id=\"secret\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "</h2><p class=\"muted\">Copy it now. It cannot be shown again.</p></div><div class=\"secret-value\" data-copy-scope><code id=\"secret\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -56,7 +56,7 @@ func announce(ch *core.Change, team identity.Team, event audit.Event, title stri
 	if err != nil {
 		return err
 	}
-	return ch.Notify(owners, notify.Message{Kind: event.Action, Link: budgetPath(team.Slug), Title: title})
+	return ch.NotifyInTeam(team.ID, owners, notify.Message{Kind: event.Action, Link: budgetPath(team.Slug), Title: title})
 }
 
 func budgetPath(slug string) string { return "/teams/" + slug + "/billing/budget" }

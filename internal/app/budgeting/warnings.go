@@ -137,7 +137,7 @@ func (l limit) warn(ch *core.Change, level string) error {
 		return err
 	}
 	slices.Sort(people)
-	return ch.Notify(slices.Compact(people), message)
+	return ch.NotifyInTeam(l.team.TeamID, slices.Compact(people), message)
 }
 
 // rearm lets a warning go out again if its limit has been raised so far that it no longer holds.

@@ -66,7 +66,7 @@ func tellOwners(ch *core.Change, teamID int64, message notify.Message) error {
 	if err != nil {
 		return err
 	}
-	return ch.Notify(owners, message)
+	return ch.NotifyInTeam(teamID, owners, message)
 }
 
 func statementPath(team, month string) string {

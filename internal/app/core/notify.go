@@ -14,7 +14,25 @@ func (ch *Change) NotifyTeam(teamID int64, whoMay authz.Action, message notify.M
 	if err != nil {
 		return err
 	}
-	return ch.Notify(people, message)
+	return ch.NotifyInTeam(teamID, people, message)
+}
+
+// NotifyInTeam tells some people of a team's affair, and the team's webhooks.
+func (ch *Change) NotifyInTeam(teamID int64, userIDs []int64, message notify.Message) error {
+	hooks, err := notify.Listening(ch.Tx, teamID, message.Topic())
+	if err != nil {
+		return err
+	}
+	for _, hook := range hooks {
+		delivery := notify.NewDelivery(hook.ID, message, ch.Now)
+		if err := ch.Create(&delivery).Error; err != nil {
+			return err
+		}
+		if err := ch.Enqueue(notify.Post{DeliveryID: delivery.ID}); err != nil {
+			return err
+		}
+	}
+	return ch.Notify(userIDs, message)
 }
 
 // Notify tells people, other than the one who made the change: in their inboxes, and by mail if they want that.

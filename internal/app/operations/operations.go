@@ -1,7 +1,13 @@
-// Package operations is the use cases that keep an installation running: its shared jobs and its mail.
+// Package operations is the use cases that keep an installation running: its jobs, its queue and its mail.
 package operations
 
 import (
+	"cmp"
+	"crypto/rand"
+	"os"
+	"strings"
+	"sync"
+
 	"skillyard/internal/app/core"
 	"skillyard/internal/smtp"
 )
@@ -10,7 +16,15 @@ import (
 type Service struct {
 	*core.Core
 	sender *smtp.Sender
+	// replica names this server among the others, which may share its host.
+	replica string
+
+	tracking sync.Mutex
+	turns    []*Turn
 }
 
 // New returns the use cases. sender is nil without a mail server.
-func New(c *core.Core, sender *smtp.Sender) *Service { return &Service{Core: c, sender: sender} }
+func New(c *core.Core, sender *smtp.Sender) *Service {
+	host, _ := os.Hostname()
+	return &Service{Core: c, sender: sender, replica: cmp.Or(host, "replica") + "-" + strings.ToLower(rand.Text()[:4])}
+}
