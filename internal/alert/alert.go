@@ -2,11 +2,9 @@
 package alert
 
 import (
+	"slices"
+	"strings"
 	"time"
-
-	"gorm.io/gorm/clause"
-
-	"skillyard/internal/db"
 )
 
 // Level is how grave an alert is.
@@ -19,42 +17,47 @@ const (
 	Red    Level = "red"
 )
 
+// Rank rises with gravity. It is 0 for no level.
+func (l Level) Rank() int { return slices.Index([]Level{Yellow, Orange, Red}, l) + 1 }
+
 // Kind names a cause. A skill has at most one open alert of each. The values are stored.
 type Kind string
+
+// The kinds that Rules fire.
+const (
+	// Errors is one alert for a whole incident, whose level rises as that gets worse.
+	Errors Kind = "errors"
+	Schema Kind = "schema"
+)
 
 // Alert is one spell of trouble.
 type Alert struct {
 	ID      int64
 	SkillID int64
-	Kind    Kind
-	Level   Level
-	// Summary says what is wrong, in a sentence that names the skill.
-	Summary        string
-	FiredAt        time.Time
+	// VersionID is 0 if the alert is not about one version.
+	VersionID int64
+	Kind      Kind
+	Level     Level
+	// Summary says what is wrong, in a sentence that names the skill, and Response what the server did about it.
+	Summary, Response string
+	FiredAt           time.Time
+	// SeenAt is when its cause was last there.
+	SeenAt  time.Time
+	ByProbe bool
+	// Recurred is true if it fired soon after the last of its kind had resolved.
+	Recurred bool
+	// Degraded sends most of the version's calls to its fallback, while the alert is open.
+	Degraded       bool
 	AcknowledgedAt *time.Time
 	AcknowledgedBy string
-	ResolvedAt     *time.Time
+	MutedUntil     *time.Time
+	// Withheld is true if muting has kept news of it from its team.
+	Withheld   bool
+	ResolvedAt *time.Time
 }
 
-// Fire opens an alert, and reports false if its skill already has an open one of that kind.
-func Fire(tx db.Tx, a *Alert) (bool, error) {
-	result := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(a)
-	return result.RowsAffected == 1, result.Error
-}
+// Muted reports whether the alert sends nothing for now.
+func (a *Alert) Muted(now time.Time) bool { return a.MutedUntil != nil && now.Before(*a.MutedUntil) }
 
-// Resolve ends a skill's open alert of a kind and returns it, or nil if there is none.
-func Resolve(tx db.Tx, skillID int64, kind Kind, now time.Time) (*Alert, error) {
-	var a Alert
-	result := tx.Model(&a).Clauses(clause.Returning{}).
-		Where("skill_id = ? AND kind = ? AND resolved_at IS NULL", skillID, kind).Update("resolved_at", now)
-	if result.RowsAffected == 0 {
-		return nil, result.Error
-	}
-	return &a, result.Error
-}
-
-// Open lists some skills' open alerts, oldest first.
-func Open(tx db.Tx, skillIDs ...int64) (alerts []Alert, err error) {
-	err = tx.Where("skill_id IN ? AND resolved_at IS NULL", skillIDs).Order("id").Find(&alerts).Error
-	return alerts, err
-}
+// Text is the summary and the response.
+func (a *Alert) Text() string { return strings.TrimSpace(a.Summary + " " + a.Response) }
