@@ -338,7 +338,7 @@ func needsYou(needs []Need) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(needs) == 0 {
-				templ_7745c5c3_Err = ui.Empty("check", "Nothing is waiting", "Requests to approve, low budgets, price rises and deprecations appear here.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Empty("check", "Nothing is waiting", "Alerts, requests to approve, low budgets, price rises and deprecations appear here.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

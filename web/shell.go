@@ -24,6 +24,7 @@ var (
 		{"Publish", "/publish", "publish", authz.Publish},
 		{"Demand", "/demand", "search", authz.ReadDemand},
 		{"Health", views.HealthURL, "health", authz.ReadCalls},
+		{"Alerts", "/alerts", "alert", authz.ReadAlerts},
 		{"Calls", "/calls", "calls", authz.ReadCalls},
 		{"Reports", "/reports", "calendar", authz.ReadReports},
 	}

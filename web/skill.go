@@ -21,7 +21,8 @@ func (v *visit) openSkill() (views.SkillHead, error) {
 	return views.SkillHead{
 		Skill: skill, Now: v.app.Clock.Now(), MayReadSubscribers: v.may(authz.ReadTeam, team), MayReadSource: v.may(authz.ReadSource, team),
 		MayPublish: v.may(authz.Publish, team), MayRelease: v.may(authz.Release, team),
-		MayAccept: skill.OfferedTo.ID != 0 && v.may(authz.Publish, authz.Team(skill.OfferedTo.ID)),
+		MayReadAlerts: v.may(authz.ReadAlerts, team),
+		MayAccept:     skill.OfferedTo.ID != 0 && v.may(authz.Publish, authz.Team(skill.OfferedTo.ID)),
 	}, err
 }
 

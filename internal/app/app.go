@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"skillyard/internal/app/accounts"
+	"skillyard/internal/app/alerting"
 	"skillyard/internal/app/attention"
 	"skillyard/internal/app/billing"
 	"skillyard/internal/app/budgeting"
@@ -73,6 +74,7 @@ type App struct {
 	Sandbox *sandbox.Sandbox
 
 	Accounts    *accounts.Service
+	Alerting    *alerting.Service
 	Attention   *attention.Service
 	Teams       *teams.Service
 	Environment *environment.Service
@@ -108,6 +110,7 @@ func New(deps Deps) (*App, error) {
 	a = &App{
 		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter, Monitoring: monitor,
 		Accounts:    accounts.New(c),
+		Alerting:    alerting.New(c),
 		Attention:   attention.New(c),
 		Teams:       teams.New(c),
 		Environment: environment.New(c, deps.SecretKeys, deps.DataFolder),

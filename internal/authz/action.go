@@ -26,6 +26,8 @@ const (
 	GrantFolders        Action = "folders.grant"
 	Publish             Action = "skill.publish"
 	Release             Action = "skill.release"
+	ReadAlerts          Action = "alerts.read"
+	ManageAlerts        Action = "alerts.manage"
 	Call                Action = "skill.call"
 	ManageSubscriptions Action = "subscriptions.manage"
 	ManageSubscribers   Action = "subscribers.manage"
@@ -72,6 +74,8 @@ var phrases = map[Action]string{
 	GrantFolders:        "grant folders to skills",
 	Publish:             "publish for this team",
 	Release:             "release this team's skills",
+	ReadAlerts:          "read this team's alerts",
+	ManageAlerts:        "answer this team's alerts or change their rules",
 	Call:                "call skills as this team",
 	ManageSubscriptions: "manage this team's subscriptions",
 	ManageSubscribers:   "decide who subscribes to this team's skills",

@@ -9,7 +9,9 @@ import (
 const trialOneIn = 5
 
 // degraded reports whether an alert has degraded the version that the call goes to.
-func (c *call) degraded() bool { return c.access.DegradedVersionID == c.target.VersionID && c.target.VersionID != 0 }
+func (c *call) degraded() bool {
+	return c.access.DegradedVersionID == c.target.VersionID && c.target.VersionID != 0
+}
 
 // divert answers from the fallback without running the skill. tried is true if the fallback was asked.
 func (g *Gateway) divert(ctx context.Context, c *call) (tried, answered bool) {

@@ -40,14 +40,19 @@ func (c *call) backups() (backups []backup) {
 
 // fallBack answers for a skill that could not. How far it goes depends on the breaker's stage:
 // nowhere on a first failure, to a backup once degraded, and on to a stand-in answer once open.
-// An error whose code is in fallback_on goes all the way at any stage.
+// An error whose code is in fallback_on goes all the way at any stage, as does any failure of a
+// version that an alert has degraded.
 func (g *Gateway) fallBack(ctx context.Context, c *call, next handler) error {
-	if err := next(ctx, c); err != nil || c.result.Err == nil || c.terminated() {
+	tried, answered := g.divert(ctx, c)
+	if answered {
+		return nil
+	}
+	if err := next(ctx, c); err != nil || c.result.Err == nil || c.terminated() || tried {
 		return err
 	}
 	policy, cause, outcome := c.target.Manifest.Fallback, c.result.Err, c.result.Outcome
 	listed := matchesAny(policy.On, cause.Code) || matchesAny(policy.On, c.last.ownCode)
-	open := outcome.Unhealthy() && (c.stage == Open || c.stage == HalfOpen)
+	open := outcome.Unhealthy() && (c.stage == Open || c.stage == HalfOpen || c.degraded())
 	degraded := outcome.Unhealthy() && c.stage == Degraded && len(policy.On) == 0
 	if (listed || open || degraded) && g.askBackups(ctx, c) || (listed || open) && g.standIn(c) {
 		c.cause = Cause{outcome, cause}

@@ -53,6 +53,8 @@ type Access struct {
 	Budget Budget
 	// Terminations counts the times that the skill's running calls have been ended.
 	Terminations int
+	// DegradedVersionID is the version, if any, whose calls an alert sends to its fallback.
+	DegradedVersionID int64
 	Route
 }
 

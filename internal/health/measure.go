@@ -39,6 +39,8 @@ const (
 	Refusal
 	CacheHit
 	Mistake
+	// Diverted is a call that a fallback answered without the skill being asked.
+	Diverted
 )
 
 // Observation is one call.
@@ -57,6 +59,9 @@ func (m *Measure) Observe(o Observation) {
 	switch o.Class {
 	case CacheHit:
 		m.CacheHits++
+		return
+	case Diverted:
+		m.Fallbacks++
 		return
 	case Mistake:
 		m.Mistakes++

@@ -16,6 +16,7 @@ func schedule(a *app.App) []job {
 		{"warn of budgets and caps", 2 * time.Second, a.Budgeting.Warn},
 		{"store measures", 2 * time.Second, a.Monitoring.Flush},
 		once(a, "delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld),
+		once(a, "evaluate alerts", 5*time.Second, a.Alerting.Evaluate),
 		{"learn from searches and calls", 2 * time.Second, a.Marketplace.Learn},
 		{"embed new versions", 2 * time.Second, a.Marketplace.Embed},
 		{"delete old searches", 10 * time.Minute, a.Marketplace.DeleteOldSearches},

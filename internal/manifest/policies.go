@@ -40,6 +40,12 @@ type Fallback struct {
 	On []string `json:"on,omitempty"`
 }
 
+// HasFallback reports whether anything could answer in this version's place.
+func (m *Manifest) HasFallback() bool {
+	f, version := m.Fallback, m.VersionPolicy.Fallback
+	return f.Skill != "" || len(f.Data) > 0 || f.Strategy == ReturnCached || f.Strategy == ReturnEmpty || version != "" && version != m.Version
+}
+
 // Probe checks that a skill is well, by running one of its files or by fetching a URL.
 type Probe struct {
 	// File is a Python file inside the skill's bundle. It is empty when Module is run with "-m".

@@ -50,6 +50,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountSkillDocument()
 	a.mountHealth()
 	a.mountDashboards()
+	a.mountAlerts()
 	a.mountSubscriptions()
 	a.mountReviews()
 	a.mountInvoke()

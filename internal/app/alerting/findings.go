@@ -28,7 +28,9 @@ func over(errors, calls int64, percent float64) bool {
 	return 100*float64(errors) > percent*float64(calls)
 }
 
-func (e *evidence) yellow(m health.Measure) bool { return over(m.Errors, m.Calls, e.rules.YellowPercent) }
+func (e *evidence) yellow(m health.Measure) bool {
+	return over(m.Errors, m.Calls, e.rules.YellowPercent)
+}
 
 func (e *evidence) orange(m health.Measure) bool {
 	return over(m.Errors, m.Calls, e.rules.OrangePercent) && m.Latency.Percentile(95) > e.rules.OrangeP95()

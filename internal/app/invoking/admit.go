@@ -71,10 +71,14 @@ func (s *Service) admit(ctx context.Context, actor authz.Actor, team, skill stri
 		subscriptionID = choice.terms.RootID()
 		rule += "; subscription " + strconv.FormatInt(subscriptionID, 10)
 	}
+	degraded, err := s.degradedVersion(ctx, listing.ID)
+	if err != nil {
+		return nil, err
+	}
 	return &gateway.Access{
 		Parties: gateway.Parties{TeamID: teamID, AgentID: actor.AgentID, UserID: actor.UserID, SkillID: listing.ID, ProviderTeamID: listing.TeamID},
 		Skill:   listing.Name, CallerID: actor.ID(), CallerName: actor.Name, SubscriptionID: subscriptionID, Rule: rule, Route: choice,
-		Budget: gateway.Budget{Chars: actor.MaxResultChars, Items: actor.MaxResultItems}, Terminations: listing.Terminations,
+		Budget: gateway.Budget{Chars: actor.MaxResultChars, Items: actor.MaxResultItems}, Terminations: listing.Terminations, DegradedVersionID: degraded,
 	}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"skillyard/internal/alert"
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
@@ -24,6 +25,11 @@ func (s *Service) breakerMoved(ctx context.Context, event gateway.BreakerEvent) 
 		})
 		stopped, recovered := event.To == gateway.Open && event.From != gateway.HalfOpen, event.To == gateway.Closed && event.From == gateway.HalfOpen
 		if err != nil || !stopped && !recovered {
+			return err
+		}
+		// An alert that is open speaks for the version until it resolves, and a mute covers the breaker too.
+		last, err := alert.Latest(ch.Tx, event.SkillID, alert.Errors)
+		if err != nil || last.Muted(ch.Now) || last.ResolvedAt == nil && last.VersionID == event.VersionID {
 			return err
 		}
 		listing, err := catalog.FindByID(ch.Tx, event.SkillID)

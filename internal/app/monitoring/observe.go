@@ -47,6 +47,8 @@ func observe(s *gateway.Settlement) health.Observation {
 		o.Code = text.Clip(string(err.Code), maxCodeLength)
 	}
 	switch {
+	case o.FellBack && err == nil:
+		o.Class = health.Diverted
 	case outcome.Unhealthy():
 		o.Class = health.Error
 	case outcome == gateway.Refused:
