@@ -68,7 +68,7 @@ func healthChangesSection(r reporting.Report) reportSection {
 	}
 	for _, c := range r.HealthChanges {
 		s.add(skillCell(c.About, "/health", ui.Plural(c.Calls, "call")), reportCell{text: ui.HealthWord(c.Grade), tone: ui.HealthTone(c.Grade)},
-			reportCell{text: withSign("%+.2f", c.After-c.Before), note: fmt.Sprintf("%.2f → %.2f", c.Before, c.After)})
+			reportCell{text: withSign("%+.2f", (math.Round(100*c.After)-math.Round(100*c.Before))/100), note: fmt.Sprintf("%.2f → %.2f", c.Before, c.After)})
 	}
 	return s
 }
@@ -156,7 +156,7 @@ func unusedSection(r reporting.Report) reportSection {
 
 func winnersSection(r reporting.Report, badge catalog.Badge) reportSection {
 	s := reportSection{
-		title: ui.Words(badge), lead: "The best of the whole catalogue, which won the badge.",
+		title: ui.Words(badge), lead: "These won the badge, out of the whole catalogue.",
 		empty:   fmt.Sprintf("No skill that you can see qualified. It takes %d calls over %d days, in good health.", reporting.BadgeCalls, reporting.BadgeDays),
 		columns: []ui.Column{ui.Text("Skill"), ui.Number("Steadiness")},
 	}
@@ -177,14 +177,14 @@ func winnersSection(r reporting.Report, badge catalog.Badge) reportSection {
 
 func estimatesSection(r reporting.Report) reportSection {
 	s := reportSection{
-		title: "Estimated cost against measured", lead: "One call as measured, above the manifest's estimated_cost. The furthest out come first.",
+		title: "Estimated cost against measured", lead: "One call as measured, and the manifest's estimate. The furthest out come first.",
 		empty: "No call succeeded.", columns: []ui.Column{ui.Text("Version"), ui.Number("Result tokens"), ui.Number("Median time")},
 	}
 	against := func(declared, measured int64, words string) string {
 		if declared == 0 {
 			return "no estimate"
 		}
-		return growthSince(declared, measured) + " on " + words
+		return "est. " + words + ", " + growthSince(declared, measured)
 	}
 	for _, e := range r.Estimates {
 		version := skillCell(e.About, "", ui.Plural(e.Calls, "call"))

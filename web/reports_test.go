@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"skillyard/internal/catalog"
 )
 
 func TestAReportIsScheduledAndSentFromThePortal(t *testing.T) {
@@ -30,4 +32,10 @@ func TestAReportIsScheduledAndSentFromThePortal(t *testing.T) {
 	require.NotContains(t, archive.HTML, "Send now")
 	require.Contains(t, archive.HTML, "1 release")
 	require.Contains(t, member.get("/reports/"+s.Get("/reports?team=maker").At("items.0.id")).HTML, "Released")
+
+	require.NoError(t, catalog.SetBadges(s.Running.App.DB.Read(t.Context()), map[int64][]catalog.Badge{1: {catalog.Easiest}}))
+	s.Team("dropping-the-caches")
+	for _, path := range []string{"/skills", "/skills/" + s.Get("/skills").At("items.0.name")} {
+		require.Contains(t, member.get(path).HTML, "Easiest to integrate", path)
+	}
 }

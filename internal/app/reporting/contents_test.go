@@ -104,7 +104,7 @@ func TestTheMonthlyReportChecksEstimatesAndItsBadgesLastAMonth(t *testing.T) {
 	}
 	require.Regexp(t, `^(9[6-9]|10[0-3])\.`, report.At("estimates.0.measured_ms"))
 	require.Equal(t, []string{"puzzling", "modest", "modest"}, report.Each("badges", "skill"))
-	require.Contains(t, y.box.Await(ownerAddress, "Monthly report").Text, "Result tokens: 100 (+300% on 25)")
+	require.Contains(t, y.box.Await(ownerAddress, "Monthly report").Text, "Result tokens: 100 (est. 25, +300%)")
 	require.Regexp(t, `steadiest.*easiest_to_integrate`, y.owner.Get("/skills?q=modest").At("items.0.badges"))
 	require.Equal(t, "steadiest", y.owner.Get("/skills/puzzling").At("badges.0"))
 
