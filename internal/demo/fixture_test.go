@@ -79,7 +79,11 @@ func (r *replica) requireWhole(d *Demo) {
 	require.Equal(r.t, len(s.calls), r.count("calls"))
 	imported := r.count("audit_entries JOIN budget_imports ON at = applied_at WHERE action <> 'billing.import'")
 	require.Equal(r.t, len(teams), imported, "an import audits each row too")
-	require.Equal(r.t, len(s.steps)+imported, r.count("audit_entries WHERE at < ? AND action NOT IN (?, 'billing.refund_span')", now, loadBegun))
+	reports := &story{settings: s.settings, until: now}
+	keepReports(reports)
+	require.Equal(r.t, len(s.steps)-len(reports.steps)+imported,
+		r.count("audit_entries WHERE at < ? AND action NOT IN (?, 'billing.refund_span') AND action !~ '^(report|badge)[.]'", now, loadBegun))
+	require.Equal(r.t, (len(teams)+1)*(days-1-dailyReportsFrom)+1, r.count("reports WHERE cadence = 'daily'"), "each subject's last days, and one sent by hand")
 	require.Equal(r.t, len(d.skills)+3, r.count("skills"), "two more are a SKILL.md, and one only a draft")
 	require.Equal(r.t, 2, r.count("skill_versions WHERE status = 'draft'"))
 	require.Equal(r.t, len(d.skills)+3+len(releases), r.count("skill_versions WHERE status <> 'draft'"))
