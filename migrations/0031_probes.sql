@@ -20,3 +20,6 @@ CREATE TABLE probe_days (
     failures bigint NOT NULL,
     PRIMARY KEY (skill_id, day)
 );
+
+-- Finds the few versions that can be probed without reading every manifest.
+CREATE INDEX skill_versions_probed ON skill_versions (id) WHERE manifest -> 'probe' IS NOT NULL OR manifest ->> 'kind' = 'mcp';

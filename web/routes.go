@@ -69,6 +69,8 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/skills/:name/draft/discard", discardDraft)
 	private.form("/skills/:name/settings", showSkillSettings, handOver)
 	private.form("/skills/:name/access", showSkillSettings, setAccess)
+	private.form("/skills/:name/overrides", showSkillSettings, setOverrides)
+	private.form("/skills/:name/suggestions/:kind", showSkillSettings, applySuggestion)
 	private.action("/skills/:name/disable", disableSkill)
 	private.action("/skills/:name/enable", enableSkill)
 	private.action("/skills/:name/end-runs", endRuns)

@@ -35,6 +35,9 @@ func drawSkillSettings(v *visit, access marketplace.Access, effects string) erro
 		return err
 	}
 	page := views.SkillSettingsPage{SkillHead: head, Audience: subscribers, Access: access, Effects: effects, Form: v.form}
+	if page.Tuning, err = v.skillTuning(); err != nil {
+		return err
+	}
 	page.Teams = slices.DeleteFunc(teams, func(team ui.Option) bool { return team.Value == head.Team.Slug })
 	for _, member := range members {
 		page.People = append(page.People, ui.Option{Value: member.Email, Label: member.Name + " · " + member.Email})

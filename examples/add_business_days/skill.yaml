@@ -26,6 +26,8 @@ output_schema:
     calendar_days: {type: integer, description: The distance from the start.}
 runtime_constraints: {timeout_ms: 2000, idempotent: true}
 security_policy: {data_classification: public}
+sla: {availability: 99.9%, p99_ms: 250}
+health_probe: {command: python probe.py, expected_stdout_contains: monday}
 examples:
   - input: {start: "2026-04-02", days: 3, holidays: ["2026-04-03", "2026-04-06"]}
     output: {date: '2026-04-09', weekday: thursday, calendar_days: 7}

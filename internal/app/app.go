@@ -24,11 +24,13 @@ import (
 	"skillyard/internal/app/monitoring"
 	"skillyard/internal/app/notifying"
 	"skillyard/internal/app/operations"
+	"skillyard/internal/app/probing"
 	"skillyard/internal/app/publishing"
 	"skillyard/internal/app/reporting"
 	"skillyard/internal/app/reviews"
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
+	"skillyard/internal/app/tuning"
 	"skillyard/internal/authz"
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
@@ -84,6 +86,8 @@ type App struct {
 	Feeds       *feeds.Service
 	Invoking    *invoking.Service
 	Tools       *tools.Service
+	Probing     *probing.Service
+	Tuning      *tuning.Service
 	Billing     *billing.Service
 	Budgeting   *budgeting.Service
 	Closing     *closing.Service
@@ -129,6 +133,7 @@ func New(deps Deps) (*App, error) {
 		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(meter))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	a.Dashboards = dashboards.New(c, monitor, a.History)
+	a.Probing = probing.New(c, deps.Runners, a.Environment.For)
 	a.Feeds = feeds.New(c, a.Invoking)
 	a.Closing.AfterClose(a.Exporting.AfterClose)
 	a.Tools = tools.New(c, tools.Config{Invoking: a.Invoking, Marketplace: a.Marketplace, Pulses: a.Monitoring.Pulses})
@@ -137,6 +142,7 @@ func New(deps Deps) (*App, error) {
 		EndTerminatedRuns: a.Invoking.EndTerminatedRuns,
 		Environment:       a.Environment,
 	})
+	a.Tuning = tuning.New(c, a.Publishing)
 	return a, nil
 }
 

@@ -27,6 +27,8 @@ type Skill struct {
 	Audience
 	// ApproveSubscribers makes each new subscription wait for its team, whatever its data.
 	ApproveSubscribers bool
+	// Overrides are in force in the Manifest of each of its versions.
+	Overrides manifest.Overrides `gorm:"serializer:json"`
 	// Terminations counts the requests to end its running calls.
 	Terminations     int
 	CurrentVersionID *int64
@@ -91,7 +93,8 @@ type Version struct {
 	RetiresAt *time.Time
 	Successor string
 
-	number *semver.Version
+	number   *semver.Version
+	declared *manifest.Manifest
 }
 
 // TableName tells GORM where versions are.

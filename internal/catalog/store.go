@@ -80,6 +80,7 @@ func (l *Listing) loadVersions(tx db.Tx) error {
 		l.Draft = l.Versions[i]
 		l.Draft.number, l.Versions = draftNumber, slices.Delete(l.Versions, i, i+1)
 	}
+	l.applyOverrides()
 	return l.sortVersions()
 }
 

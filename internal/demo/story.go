@@ -27,6 +27,7 @@ var chapters = []func(*story){
 	setTerms,
 	grantBudgets,
 	setLimits,
+	overrideLimits,
 	curateSkills,
 	retireAndDraft,
 	keepSecrets,

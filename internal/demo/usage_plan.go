@@ -106,7 +106,7 @@ func (s *story) planCall(random *rand.Rand, a *agent, skill string, day int, at 
 		c.outcome, c.err = gateway.Failed, crashed()
 	case draw < 0.013:
 		c.duration = checks
-		c.outcome, c.err = gateway.Rejected, fault.New(fault.InvalidInput, "The input does not fit the schema (made up for the demo).")
+		c.outcome, c.err = gateway.Rejected, badInput(s.skills[skill].Manifest)
 	case draw < 0.033 && offer.code != "":
 		c.outcome, c.err = gateway.Refused, &fault.Error{Code: offer.code, Message: offer.message, FromSkill: true}
 	case draw < 0.045:

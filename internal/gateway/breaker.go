@@ -18,6 +18,7 @@ type BreakerEvent struct {
 // breaker stops calling a version that keeps failing, and lets trial calls find out when it is well.
 func (g *Gateway) breaker(ctx context.Context, c *call, next handler) error {
 	circuit := loadOrMake(&g.breakers, c.target.Content(), func() *circuit { return newCircuit(c.target.Manifest.Breaker) })
+	circuit.tune(c.target.Manifest.Breaker)
 	now := g.clock.Now()
 	pass, wait, moved := circuit.enter(now)
 	c.saw(moved, now)

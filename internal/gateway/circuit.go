@@ -75,6 +75,21 @@ func newCircuit(settings manifest.Breaker) *circuit {
 	return &circuit{Breaker: settings, stage: Closed, told: Closed}
 }
 
+// tune takes up an owner's override. The stage stays, so that an open breaker does not let a crowd in.
+func (b *circuit) tune(settings manifest.Breaker) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if settings == b.Breaker {
+		return
+	}
+	if settings.WindowMS != b.WindowMS {
+		b.window = [windowParts]tally{}
+	}
+	b.reopenAt = b.reopenAt.Add(time.Duration(settings.ResetSec-b.ResetSec) * time.Second)
+	// One trial is left to close it.
+	b.Breaker, b.passed = settings, min(b.passed, settings.HalfOpen-1)
+}
+
 func (b *circuit) stageAt(now time.Time) Stage {
 	b.mu.Lock()
 	defer b.mu.Unlock()

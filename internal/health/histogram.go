@@ -40,6 +40,18 @@ func (h Histogram) Percentile(p int64) time.Duration {
 	return 0
 }
 
+// WithoutSlowest returns a copy that lacks the n longest durations.
+func (h Histogram) WithoutSlowest(n int64) Histogram {
+	rest := Histogram{}
+	for _, bucket := range slices.Backward(slices.Sorted(maps.Keys(h))) {
+		if h[bucket] > n {
+			rest[bucket] = h[bucket] - n
+		}
+		n = max(n-h[bucket], 0)
+	}
+	return rest
+}
+
 func middleOf(bucket int) time.Duration {
 	return time.Duration(float64(shortest) * math.Pow(growth, float64(bucket)) * 2 / (1 + growth))
 }

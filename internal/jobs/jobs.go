@@ -5,6 +5,7 @@ import (
 
 	"skillyard/internal/app"
 	"skillyard/internal/app/operations"
+	"skillyard/internal/app/probing"
 )
 
 // schedule lists the jobs. Every replica runs each that is not made by once, so those must be safe to run twice at once.
@@ -17,6 +18,8 @@ func schedule(a *app.App) []job {
 		{"store measures", 2 * time.Second, a.Monitoring.Flush},
 		once(a, "delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld),
 		once(a, "evaluate alerts", 5*time.Second, a.Alerting.Evaluate),
+		once(a, "probe skills", probing.RoundEvery, a.Probing.Round),
+		once(a, "delete old uptime", time.Hour, a.Probing.DeleteOld),
 		{"learn from searches and calls", 2 * time.Second, a.Marketplace.Learn},
 		{"embed new versions", 2 * time.Second, a.Marketplace.Embed},
 		{"delete old searches", 10 * time.Minute, a.Marketplace.DeleteOldSearches},

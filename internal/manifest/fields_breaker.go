@@ -30,11 +30,15 @@ func (r *reader) readFallback() {
 func (r *reader) readBreaker() {
 	section := r.anywhere("circuit_breaker")
 	b := &r.m.Breaker
-	b.ResetSec = section.field("reset_timeout_sec").whole(1, daySec, defaultBreaker.ResetSec)
-	b.HalfOpen = section.field("half_open_threshold").whole(1, 1000, defaultBreaker.HalfOpen)
-	b.WindowMS = section.field("rolling_window_ms").whole(1, 24*hourMS, defaultBreaker.WindowMS)
-	threshold := section.field("failure_threshold")
-	switch n := threshold.number(); {
+	b.ResetSec = section.field("reset_timeout_sec").wholeIn(resetSpan, defaultBreaker.ResetSec)
+	b.HalfOpen = section.field("half_open_threshold").wholeIn(trialsSpan, defaultBreaker.HalfOpen)
+	b.WindowMS = section.field("rolling_window_ms").wholeIn(windowSpan, defaultBreaker.WindowMS)
+	section.field("failure_threshold").threshold(b)
+}
+
+func (v value) threshold(b *Breaker) {
+	b.Failures, b.FailureRate = 0, 0
+	switch n := v.number(); {
 	case n == nil:
 		b.Failures = defaultBreaker.Failures
 	case n.IsInt() && within(n, 1, maxCount):
@@ -42,7 +46,7 @@ func (r *reader) readBreaker() {
 	case n.Sign() > 0 && within(n, 0, 1):
 		b.FailureRate, _ = n.Float64()
 	default:
-		threshold.refuse("cannot be "+threshold.node.text, "Use a count of failures in a row, such as 5, or a rate below 1, such as 0.15.")
+		v.refuse("cannot be "+v.node.text, "Use a count of failures in a row, such as 5, or a rate below 1, such as 0.15.")
 	}
 }
 

@@ -36,12 +36,26 @@ func (r *reader) anywhere(name string, aliases ...string) value {
 	return r.at(name, append(aliases, "execution_config/"+name, "runtime_constraints/"+name)...)
 }
 
+// span is the least and the most that a field may be, in a manifest or in an override.
+type span struct{ least, most int }
+
+var (
+	timeoutSpan     = span{1, hourMS}
+	memorySpan      = span{16, 65_536}
+	concurrencySpan = span{0, 100_000}
+	resetSpan       = span{1, daySec}
+	trialsSpan      = span{1, 1000}
+	windowSpan      = span{1, 24 * hourMS}
+)
+
+func (v value) wholeIn(s span, otherwise int) int { return v.whole(s.least, s.most, otherwise) }
+
 func (r *reader) readLimits() {
 	l := &r.m.Limits
 	l.TimeoutMS = r.readTimeout()
-	l.MemoryMB = r.limit("memory_mb").whole(16, 65_536, defaultMemoryMB)
+	l.MemoryMB = r.limit("memory_mb").wholeIn(memorySpan, defaultMemoryMB)
 	l.Idempotent = r.limit("idempotent").flag()
-	l.MaxConcurrency = r.limit("max_concurrency").whole(0, 100_000, 0)
+	l.MaxConcurrency = r.limit("max_concurrency").wholeIn(concurrencySpan, 0)
 	l.CacheTTLSec = r.limit("cache_ttl_sec").whole(0, 30*daySec, 0)
 	l.Rate = r.limit("rate_limit", "rate_limit").rate()
 
@@ -69,14 +83,14 @@ func (r *reader) readTimeout() int {
 	millis, seconds := r.limit("timeout_ms"), r.anywhere("timeout_seconds")
 	n := seconds.number()
 	if n == nil {
-		return millis.whole(1, hourMS, defaultTimeoutMS)
+		return millis.wholeIn(timeoutSpan, defaultTimeoutMS)
 	}
 	if n.Mul(n, big.NewRat(1000, 1)); !n.IsInt() || !within(n, 1, hourMS) {
 		seconds.refuse("cannot be "+seconds.node.text, "Use a number from 0.001 to 3600.")
 		return defaultTimeoutMS
 	}
 	timeout := int(n.Num().Int64())
-	if millis.whole(1, hourMS, timeout) != timeout {
+	if millis.wholeIn(timeoutSpan, timeout) != timeout {
 		seconds.conflictsWith(millis)
 	}
 	r.places["/runtime_constraints/timeout_ms"] = seconds.node

@@ -77,13 +77,15 @@ func (p *parser) parseFrontMatter(file string, content []byte) (*node, *Finding)
 		return nil, p.problem(1, "The bundle holds too much text to look through.", "Publish fewer skills at once.")
 	}
 	header, _, _ := splitFrontMatter(text)
-	doc, problem := p.parseYAML(header, func(indent int, key string) bool { return indent == 0 || isProseKey(indent, key) })
+	doc, problem := p.parseYAML(header, isFrontMatterProse)
 	if problem == nil && doc.kind != mapNode {
 		problem = p.problem(1, "The file has no front matter, so agents cannot tell what it is for.",
 			"Start it with a line `---`, then `name:` and `description:`, then another `---`.")
 	}
 	return doc, problem
 }
+
+func isFrontMatterProse(indent int, key string) bool { return indent == 0 || isProseKey(indent, key) }
 
 // orMetadata finds a field at the top or under "metadata", whose other keys are the author's own.
 func (d *draft) orMetadata(name string) value {

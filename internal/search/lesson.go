@@ -25,11 +25,13 @@ type Lesson []TeamTerms
 type TeamTerms struct {
 	TeamID int64 `json:"team"`
 	Terms  Terms `json:"terms"`
+	// Spellings is kept for SharedWords.
+	Spellings Spellings `json:"spellings,omitempty"`
 }
 
 // Add counts one task. Past the bounds, the rarest of the team's other terms go, and the team that has been silent longest.
 func (l Lesson) Add(teamID int64, task Terms) Lesson {
-	part := TeamTerms{teamID, Terms{}}
+	part := TeamTerms{TeamID: teamID, Terms: Terms{}}
 	if at := slices.IndexFunc(l, func(t TeamTerms) bool { return t.TeamID == teamID }); at >= 0 {
 		part = l[at]
 		l = slices.Delete(l, at, at+1)

@@ -13,6 +13,7 @@ import (
 type Task struct {
 	SkillID, TeamID int64
 	Terms           Terms
+	Spellings       Spellings
 }
 
 // StoredLesson is a skill's lesson as the database has it.
@@ -45,7 +46,9 @@ func Learn(tx db.Tx, tasks []Task) error {
 		lessons[row.SkillID] = row
 	}
 	for _, task := range tasks {
-		lessons[task.SkillID] = StoredLesson{SkillID: task.SkillID, Lesson: lessons[task.SkillID].Lesson.Add(task.TeamID, task.Terms)}
+		lesson := lessons[task.SkillID].Lesson.Add(task.TeamID, task.Terms)
+		lesson[len(lesson)-1].spell(task.Spellings)
+		lessons[task.SkillID] = StoredLesson{SkillID: task.SkillID, Lesson: lesson}
 	}
 	return execWithJSON(tx, `
 		INSERT INTO search_lessons SELECT skill_id, lesson, nextval('search_lesson_revision')

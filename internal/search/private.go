@@ -40,13 +40,11 @@ func isSeparator(r rune) bool { return classify(r) == separator }
 
 func saysSomething(w string) bool { return !stopWords[w] && strings.ContainsFunc(w, unicode.IsLetter) }
 
-// TermsOf is all that is kept of a task: its distinct stems, in no order, with nothing personal.
+// TermsOf is what search learns from a task: its distinct stems, in no order, with nothing personal.
 func TermsOf(task string) Terms {
 	terms := Terms{}
-	for _, w := range words(impersonal(task), maxTaskWords) {
-		if saysSomething(w) {
-			terms[stem(w)] = 1
-		}
+	for term := range SpellingsOf(task) {
+		terms[term] = 1
 	}
 	return terms
 }

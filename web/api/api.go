@@ -48,6 +48,8 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountCuration()
 	a.mountSkills()
 	a.mountSkillDocument()
+	a.mountAvailability()
+	a.mountTuning()
 	a.mountHealth()
 	a.mountDashboards()
 	a.mountAlerts()

@@ -95,7 +95,7 @@ func (s *Service) flushNotes(ctx context.Context) error {
 	for _, task := range taken.tasks {
 		// An older version may be open while the current one is confidential.
 		if terms := search.TermsOf(task.words); len(terms) > 0 && !s.shelf.index.Sensitive(task.skillID) {
-			tasks = append(tasks, search.Task{SkillID: task.skillID, TeamID: task.teamID, Terms: terms})
+			tasks = append(tasks, search.Task{SkillID: task.skillID, TeamID: task.teamID, Terms: terms, Spellings: search.SpellingsOf(task.words)})
 		}
 	}
 	err := s.DB.Tx(ctx, func(tx db.Tx) error {

@@ -53,6 +53,11 @@ func (r *Runner) Close() {
 
 // Run makes one attempt.
 func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply {
+	return r.exchange(ctx, attempt, link.call)
+}
+
+// exchange does something over the skill's session, and once more if the server turned it away.
+func (r *Runner) exchange(ctx context.Context, attempt gateway.Attempt, do func(link, context.Context, *slot, gateway.Attempt) (gateway.Reply, bool)) gateway.Reply {
 	endpoint, err := url.Parse(attempt.Program.Manifest.Endpoints.MCP)
 	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" || endpoint.Hostname() == "" {
 		return failure(gateway.NotSent, "The skill's MCP server is not an http or https URL.")
@@ -61,9 +66,9 @@ func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply
 	slot := r.sessions.take(remote.Key(attempt))
 	defer r.sessions.release(slot)
 	l := link{Runner: r, endpoint: endpoint, connection: connection, traceparent: remote.Traceparent(attempt)}
-	reply, turnedAway := l.call(ctx, slot, attempt)
+	reply, turnedAway := do(l, ctx, slot, attempt)
 	if turnedAway {
-		reply, _ = l.call(ctx, slot, attempt)
+		reply, _ = do(l, ctx, slot, attempt)
 	}
 	reply.Network = connection.Network()
 	return reply
