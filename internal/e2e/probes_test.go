@@ -118,7 +118,7 @@ func TestACommandAndAnMCPServerAreProbed(t *testing.T) {
 	admin.Publish("maker", st.Spec("remote", "1.0.0", fmt.Sprintf("endpoints: {mcp: %q}", url)), "").Want(http.StatusCreated)
 	setToken := func(value string) { admin.Do(http.MethodPut, "/teams/maker/secrets/TOKEN", st.Object{"value": value}) }
 	setToken("good-token-123")
-	admin.Publish("maker", st.Spec("local", "1.0.0", "env_vars: [TOKEN]\nhealth_probe: {command: python main.py, expected_stdout_contains: WELL}"), strings.Join([]string{
+	admin.Publish("maker", st.Spec("local", "1.0.0", "required_env_vars: [TOKEN]\nhealth_probe: {command: python main.py, expected_stdout_contains: WELL}"), strings.Join([]string{
 		"import os", "def local(): return {}", "if __name__ == '__main__':",
 		"    print('WELL' if os.environ['TOKEN'].startswith('good') else 'refused ' + os.environ['TOKEN'])",
 	}, "\n")).Want(http.StatusCreated)

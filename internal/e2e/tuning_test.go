@@ -26,7 +26,7 @@ func TestAnOverrideHoldsAtOnceOnEveryReplica(t *testing.T) {
 	override := func(values st.Object) *st.Reply {
 		return admin.Do(http.MethodPatch, "/skills/echo/overrides", st.Object{"overrides": values, "reason": "A busy week."})
 	}
-	code := func(caller *st.Client) string { return caller.Invoke("echo", st.Object{}).At("error.code") }
+	code := func(caller *st.Client) string { return caller.Invoke("echo", st.Object{}).At("error_code") }
 	agent.Invoke("echo", st.Object{}).Want(http.StatusOK)
 	elsewhere.Invoke("echo", st.Object{}).Want(http.StatusOK)
 
