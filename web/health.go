@@ -46,5 +46,8 @@ func showSkillHealth(v *visit) error {
 	if p.Failures, err = v.app.Dashboards.Failures(v.ctx, v.actor, p.Board); err != nil {
 		return err
 	}
+	if p.Availability, err = v.app.Probing.Availability(v.ctx, v.actor, head.Name); err != nil {
+		return err
+	}
 	return v.page("Health · "+head.Name, views.SkillDashboard(p))
 }
