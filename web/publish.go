@@ -43,6 +43,8 @@ func publish(v *visit) error {
 	if pressed == views.PublishNow || pressed == views.SaveDraft {
 		upload.Draft = pressed == views.SaveDraft
 		upload.Promote = !upload.Draft && v.FormValue("promote") != ""
+		upload.Hotfix = !upload.Draft && v.FormValue("hotfix") != ""
+		upload.Shadow = !upload.Draft && v.FormValue("shadow") != ""
 		published, err := v.app.Publishing.Publish(v.ctx, v.actor, v.FormValue("team"), upload)
 		if err != nil {
 			return refuse(err)

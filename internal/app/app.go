@@ -26,6 +26,7 @@ import (
 	"skillyard/internal/app/operations"
 	"skillyard/internal/app/probing"
 	"skillyard/internal/app/publishing"
+	"skillyard/internal/app/releasing"
 	"skillyard/internal/app/reporting"
 	"skillyard/internal/app/reviews"
 	"skillyard/internal/app/teams"
@@ -81,6 +82,7 @@ type App struct {
 	Teams       *teams.Service
 	Environment *environment.Service
 	Publishing  *publishing.Service
+	Releasing   *releasing.Service
 	Marketplace *marketplace.Service
 	Reviews     *reviews.Service
 	Feeds       *feeds.Service
@@ -125,6 +127,7 @@ func New(deps Deps) (*App, error) {
 		Budgeting:   budgeting.New(c),
 		Closing:     closing.New(c),
 		Exporting:   exporting.New(c, deps.DataFolder),
+		Releasing:   releasing.New(c),
 		Reviews:     reviews.New(c),
 		Reporting:   reporting.New(c),
 		History:     history.New(c, deps.ResultKeys),
@@ -148,6 +151,7 @@ func New(deps Deps) (*App, error) {
 
 // Close waits for the settlements that are on their way.
 func (a *App) Close() {
+	a.Invoking.EndShadows()
 	a.Meter.Close()
 	a.Marketplace.Close()
 	if err := a.Monitoring.Flush(context.Background()); err != nil {

@@ -92,6 +92,12 @@ type Version struct {
 	// RetiresAt and Successor are set once it is deprecated. An empty successor means the current version.
 	RetiresAt *time.Time
 	Successor string
+	// Sunset is true if it is deprecated only because a later major is live.
+	Sunset bool
+	// SunsetDays is how long it gives the majors below it. Zero means LeastSunsetDays.
+	SunsetDays int
+	// Shadow is true while it is run on copies of calls.
+	Shadow bool
 
 	number   *semver.Version
 	declared *manifest.Manifest

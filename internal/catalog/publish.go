@@ -18,6 +18,10 @@ type Submission struct {
 	UserID int64
 	// Promote skips the canary and the wait.
 	Promote bool
+	// Hotfix is Promote for a patch. Shadow makes the version wait, and run on copies of calls.
+	Hotfix, Shadow bool
+	// SunsetDays is how long a new major gives the old ones, or zero.
+	SunsetDays int
 }
 
 type versionRow struct {
@@ -63,8 +67,11 @@ func Publish(tx db.Tx, s Submission, now time.Time) (*Listing, *Version, error) 
 			return nil, nil, err
 		}
 	}
-	// Nobody else calls a skill that is not yet listed, so it has no use for a canary.
-	return listing, version, listing.save(tx, now, listing.place(version, s.Promote || !listing.Public(), now)...)
+	changed, err := listing.start(version, s, now)
+	if err != nil {
+		return nil, nil, err
+	}
+	return listing, version, listing.save(tx, now, changed...)
 }
 
 func claimName(tx db.Tx, s Submission, now time.Time) (*Listing, error) {

@@ -29,35 +29,23 @@ func (l *Listing) Promote(tx db.Tx, v *Version, percent int, now time.Time) erro
 	return l.save(tx, now, l.promote(v, percent, now)...)
 }
 
-// RollBack withdraws the latest canary, or else the latest promotion, and returns that version.
-func (l *Listing) RollBack(tx db.Tx, now time.Time) (*Version, error) {
-	v := l.NextToRollBack()
-	if v == nil {
-		return nil, fault.New(fault.Conflict, "%s has no earlier version to go back to.", l.Name)
+// start begins a new version's rollout as its submission asks, and returns the versions that it changed.
+func (l *Listing) start(v *Version, s Submission, now time.Time) ([]*Version, error) {
+	if err := l.GiveSunsetDays(v, s.SunsetDays); err != nil {
+		return nil, err
 	}
-	v.Rollout, v.CanaryPercent = Withdrawn, 0
-	return v, l.save(tx, now, v)
-}
-
-// NextToRollBack returns the version that RollBack would withdraw, or nil.
-func (l *Listing) NextToRollBack() *Version {
-	var canary, promoted *Version
-	released := 0
-	for _, v := range l.Versions {
-		if v.Rollout == Canary && (canary == nil || v.ID > canary.ID) {
-			canary = v
-		}
-		if v.live() {
-			released++
-			if promoted == nil || v.Promotion > promoted.Promotion {
-				promoted = v
-			}
-		}
+	if sunset, err := l.SunsetOf(v); err == nil && v.Status == Active {
+		v.endOn(sunset.Date)
 	}
-	if canary != nil || released < 2 {
-		return canary
+	stable := l.Stable(v.number.Major())
+	if s.Hotfix && (stable == nil || v.number.Minor() != stable.number.Minor() || v.number.LessThan(stable.number)) {
+		return nil, fault.Field("hotfix", "A hotfix is a later patch of a stable version, and %s %s is not. Use promote to make it live at once.", l.Name, v.Version)
 	}
-	return promoted
+	if s.Shadow {
+		return l.shade(v, now)
+	}
+	// Nobody else calls a skill that is not yet listed, so it has no use for a canary.
+	return append(l.place(v, s.Promote || s.Hotfix || !l.Public(), now), v), nil
 }
 
 // place starts a new version's rollout, and returns the versions that it changed.
@@ -81,12 +69,15 @@ func (l *Listing) promote(v *Version, percent int, now time.Time) []*Version {
 		other.Rollout, other.CanaryPercent = Waiting, 0
 		changed = append(changed, other)
 	}
-	if v.ReleasedAt == nil {
+	if v.Shadow = false; v.ReleasedAt == nil {
 		v.ReleasedAt = &now
 	}
 	if percent < 100 {
 		v.Rollout, v.CanaryPercent = Canary, percent
 		return changed
+	}
+	if top := l.highest((*Version).live); top != nil && top.number.Major() < v.number.Major() {
+		changed = append(changed, l.setSunsets(v, now)...)
 	}
 	for _, other := range l.Versions {
 		v.Promotion = max(v.Promotion, other.Promotion)

@@ -22,7 +22,7 @@ func (l *Listing) SetStatus(tx db.Tx, v *Version, change StatusChange, now time.
 	if v.Status == Draft {
 		return fault.New(fault.Conflict, "A draft has no status to change. Publish it or discard it.")
 	}
-	v.RetiresAt, v.Successor = nil, ""
+	v.RetiresAt, v.Successor, v.Sunset = nil, "", false
 	switch change.Status {
 	case Active:
 		if change.Successor != "" {
@@ -35,7 +35,7 @@ func (l *Listing) SetStatus(tx db.Tx, v *Version, change StatusChange, now time.
 		}
 		v.RetiresAt = &date
 	case Archived:
-		if v.Rollout == Canary {
+		if v.Shadow = false; v.Rollout == Canary {
 			v.Rollout, v.CanaryPercent = Waiting, 0
 		}
 	default:
@@ -50,7 +50,7 @@ func (l *Listing) SetStatus(tx db.Tx, v *Version, change StatusChange, now time.
 		}
 	}
 	v.Status = change.Status
-	return l.save(tx, now, v)
+	return l.save(tx, now, append(l.liftSunsets(), v)...)
 }
 
 func (l *Listing) findSuccessor(tx db.Tx, v *Version, named string, now time.Time) (string, error) {

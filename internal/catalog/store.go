@@ -97,7 +97,7 @@ func (l *Listing) sortVersions() (err error) {
 // save stores the state of the changed versions, and the skill's new revision.
 func (l *Listing) save(tx db.Tx, now time.Time, changed ...*Version) error {
 	for _, v := range changed {
-		if err := tx.Select("status", "disabled", "rollout", "canary_percent", "promotion", "released_at", "retires_at", "successor").Updates(v).Error; err != nil {
+		if err := tx.Select("status", "disabled", "rollout", "canary_percent", "promotion", "released_at", "retires_at", "successor", "sunset", "sunset_days", "shadow").Updates(v).Error; err != nil {
 			return err
 		}
 	}

@@ -9,11 +9,14 @@ import (
 )
 
 type publishCommand struct {
-	Path    string `arg:"" predictor:"path" help:"A folder, a manifest file, a zip or a tar.gz."`
-	Team    string `placeholder:"TEAM" help:"Who publishes, if you are in several teams."`
-	Promote bool   `xor:"release" help:"Make a later version live at once."`
-	Draft   bool   `xor:"release" help:"Replace the skill's draft, which only your team can call."`
-	Online  bool   `help:"Also run the examples that need the network or a secret."`
+	Path       string `arg:"" predictor:"path" help:"A folder, a manifest file, a zip or a tar.gz."`
+	Team       string `placeholder:"TEAM" help:"Who publishes, if you are in several teams."`
+	Promote    bool   `xor:"release" help:"Make a later version live at once."`
+	Hotfix     bool   `xor:"release" help:"Make a patch live at once, with no canary."`
+	Shadow     bool   `xor:"release" help:"Make a later version wait, and run on copies of calls."`
+	SunsetDays int    `placeholder:"DAYS" help:"For a new major: the days that the old ones get, if more than 7."`
+	Draft      bool   `xor:"release" help:"Replace the skill's draft, which only your team can call."`
+	Online     bool   `help:"Also run the examples that need the network or a secret."`
 	reading
 	connection
 	scriptable
@@ -33,7 +36,9 @@ func (c *publishCommand) Run(ctx context.Context, t Terminal) error {
 		return err
 	}
 	t.progress("Sending %s, which the server then checks…", count(len(source.files), "file"))
-	reply, err := server.Publish(ctx, team, client.Upload{Bundle: packed, Promote: c.Promote, Draft: c.Draft, Online: c.Online})
+	reply, err := server.Publish(ctx, team, client.Upload{
+		Bundle: packed, Promote: c.Promote, Hotfix: c.Hotfix, Shadow: c.Shadow, SunsetDays: c.SunsetDays, Draft: c.Draft, Online: c.Online,
+	})
 	t.progress("")
 	if refusal, ok := errors.AsType[*client.Error](err); ok && len(refusal.Findings) > 0 && !c.JSON {
 		t.note("%sskillyard: Nothing was published: %s.", findingsText(source.place(refusal.Findings)), count(len(refusal.Findings.Errors()), "error"))
@@ -67,6 +72,8 @@ func (c *publishCommand) outcome(p client.Published) string {
 		return fmt.Sprintf("%s. Its status is %s.", published, p.Status)
 	case p.Rollout == "canary":
 		return fmt.Sprintf("%s as a canary, on %d%% of calls.", published, p.Percent)
+	case c.Shadow:
+		return published + ". It runs in shadow until it is promoted."
 	case p.Rollout == "waiting":
 		return published + ". It takes calls once it is promoted."
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"mime/multipart"
 	"net/http"
+	"strconv"
 
 	"skillyard/internal/manifest"
 )
@@ -14,6 +15,8 @@ import (
 type Upload struct {
 	Bundle                 []byte
 	Promote, Draft, Online bool
+	Hotfix, Shadow         bool
+	SunsetDays             int
 }
 
 // Published is a version that the server took.
@@ -65,10 +68,13 @@ func sendUpload[T any](ctx context.Context, c *Client, upload Upload, path ...st
 	if err == nil {
 		_, err = file.Write(upload.Bundle)
 	}
-	for name, on := range map[string]bool{"promote": upload.Promote, "draft": upload.Draft, "online": upload.Online} {
+	for name, on := range map[string]bool{"promote": upload.Promote, "hotfix": upload.Hotfix, "shadow": upload.Shadow, "draft": upload.Draft, "online": upload.Online} {
 		if on {
 			err = errors.Join(err, form.WriteField(name, "true"))
 		}
+	}
+	if upload.SunsetDays != 0 {
+		err = errors.Join(err, form.WriteField("sunset_days", strconv.Itoa(upload.SunsetDays)))
 	}
 	if err := errors.Join(err, form.Close()); err != nil {
 		return Reply[T]{}, err

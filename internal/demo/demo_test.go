@@ -54,6 +54,7 @@ func TestTheDemo(t *testing.T) {
 	require.Positive(t, r.count("calls WHERE jsonb_array_length(trace::jsonb->'tries') = 2"))
 	require.Zero(t, r.count("ledger_entries JOIN calls ON calls.id = call_id WHERE kind = 'charge' AND day <> (started_at AT TIME ZONE 'UTC')::date"))
 	require.Positive(t, r.count("notifications JOIN users ON users.id = user_id WHERE email = ?", ownerEmail))
+	require.Equal(t, 1, r.count("release_events e JOIN skills s ON s.id = skill_id WHERE name = ? AND percent = 0 AND reason LIKE 'It failed%'", brokenPatch.skill))
 	tight, err := r.Billing.Balance(ctx, authz.System(), tightTeam)
 	require.NoError(t, err)
 	require.Positive(t, tight.Available)

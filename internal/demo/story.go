@@ -30,6 +30,7 @@ var chapters = []func(*story){
 	overrideLimits,
 	curateSkills,
 	retireAndDraft,
+	watchReleases,
 	keepSecrets,
 	addWebhook,
 	packSkills,

@@ -97,7 +97,7 @@ func (u *usage) settlement(ctx context.Context, c plannedCall) (_ *gateway.Settl
 	if err != nil {
 		return nil, err
 	}
-	target, err := access.Choose("")
+	target, err := access.Choose(c.version)
 	if err != nil {
 		return nil, err
 	}

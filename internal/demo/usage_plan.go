@@ -28,6 +28,8 @@ type plannedCall struct {
 	err     *fault.Error
 	// retried is true for a success at the second attempt.
 	retried bool
+	// version is the one that it goes to, unless that is left to the gateway.
+	version string
 }
 
 // officeHours is the percentage of a day's calls in each hour, for agents that serve people.

@@ -33,7 +33,7 @@ var layers = [][]string{
 var domains = []string{
 	"internal/identity", "internal/authz", "internal/catalog", "internal/search", "internal/subscription",
 	"internal/ledger", "internal/calls", "internal/health", "internal/audit", "internal/notify", "internal/secrets",
-	"internal/review", "internal/feed", "internal/toolset", "internal/alert",
+	"internal/rollout", "internal/review", "internal/feed", "internal/toolset", "internal/alert",
 }
 
 func layerOf(t *testing.T, path string) (layer int, name string) {

@@ -27,6 +27,7 @@ type Gateway struct {
 	habits   *lru.Cache[habitKey, *habit]
 	breakers sync.Map // of *breaker, by Content
 	skills   sync.Map // of *traffic, by skill id
+	shadows  shadows
 }
 
 // Watcher hears when a breaker changes stage, after the call that moved it has been settled.
@@ -46,6 +47,7 @@ func New(meter Meter, runners map[manifest.Kind]Runner, clk clock.Clock, watcher
 	g.pipeline = chain(g.run,
 		g.advise,        // cuts and hints are for this reader alone, so nothing stored has them
 		g.replay,        // a repeated key gets its first answer, whatever has changed since
+		g.shadow,        // after the settlement, and apart from everything that counts or charges
 		g.settle,        // from here on every ending is recorded, and only a success is charged
 		g.chooseVersion, // the version decides the limits, the schemas and the price
 		g.limitRate,     // before any work that grows with the input

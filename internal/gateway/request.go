@@ -66,6 +66,8 @@ type Route interface {
 	Disabled(ctx context.Context, version string) error
 	// Environment gives what the skill's team has set for a version, or names what is missing.
 	Environment(ctx context.Context, m *manifest.Manifest) (*Environment, error)
+	// Shadowed records how a shadow run compared.
+	Shadowed(ctx context.Context, run ShadowRun)
 	Caller
 }
 
@@ -84,6 +86,8 @@ type Target struct {
 	Price  money.Price
 	// Hints are for whoever reads the result, such as that the version is deprecated.
 	Hints []string
+	// Shadow gets a copy of the call once it is answered, unless it is nil.
+	Shadow *Runnable
 }
 
 func (r *Request) clean() (err error) {

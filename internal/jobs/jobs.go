@@ -16,6 +16,7 @@ func schedule(a *app.App) []job {
 		{"turn the month", time.Second, a.Budgeting.TurnMonth},
 		{"warn of budgets and caps", 2 * time.Second, a.Budgeting.Warn},
 		{"store measures", 2 * time.Second, a.Monitoring.Flush},
+		{"judge canaries", 2 * time.Second, a.Releasing.JudgeCanaries},
 		once(a, "delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld),
 		once(a, "evaluate alerts", 5*time.Second, a.Alerting.Evaluate),
 		once(a, "probe skills", probing.RoundEvery, a.Probing.Round),

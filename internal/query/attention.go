@@ -31,7 +31,10 @@ func Deprecations(tx db.Tx, scope authz.Scope, calledSince, now time.Time) (foun
 		(SELECT coalesce(json_agg(version), '[]') FROM skill_versions WHERE skill_id = k.id AND status = ? AND rollout = ?) AS staying`,
 		recentCalls, calledSince, catalog.Active, catalog.Released).
 		Joins("JOIN skills k ON k.id = s.skill_id JOIN teams t ON t.id = s.team_id JOIN skill_versions v ON v.skill_id = k.id").
-		Where("s.status = ? AND v.status = ? AND v.retires_at > ?", subscription.Active, catalog.Deprecated, now)
+		Where("s.status = ? AND v.status = ? AND v.retires_at > ?", subscription.Active, catalog.Deprecated, now).
+		// One version stands for all that a sunset ends.
+		Where(`NOT v.sunset OR v.rollout = 'released' AND NOT EXISTS (SELECT FROM skill_versions later WHERE later.skill_id = k.id AND later.sunset
+			AND later.rollout = 'released' AND later.promotion > v.promotion AND split_part(later.version, '.', 1) = split_part(v.version, '.', 1))`)
 	err = inScope(q, "t.id", scope).Order("v.retires_at, v.id, t.id").Find(&found).Error
 	return found, err
 }

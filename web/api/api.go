@@ -43,6 +43,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountSecrets()
 	a.mountPublishing()
 	a.mountVersions()
+	a.mountRollouts()
 	a.mountOperations()
 	a.mountHandover()
 	a.mountCuration()

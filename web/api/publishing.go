@@ -20,6 +20,9 @@ type UploadForm struct {
 	Code         string `json:"code,omitempty" format:"binary" doc:"The Python file that goes with spec."`
 	Requirements string `json:"requirements,omitempty" format:"binary" doc:"The requirements.txt that goes with spec."`
 	Promote      bool   `json:"promote,omitempty" doc:"Make a later version live at once."`
+	Hotfix       bool   `json:"hotfix,omitempty" doc:"Make a patch live at once, with no canary."`
+	Shadow       bool   `json:"shadow,omitempty" doc:"Make a later version wait, and run on copies of calls."`
+	SunsetDays   int    `json:"sunset_days,omitempty" doc:"For a new major: the days that the old ones get once it is live. 7 unless given."`
 	Draft        bool   `json:"draft,omitempty" doc:"Replace the skill's draft and publish nothing."`
 	Online       bool   `json:"online,omitempty" doc:"Also run the checks that need the network or a secret."`
 	Team         string `json:"team,omitempty" doc:"Who publishes, if the path does not say and you are in several teams."`

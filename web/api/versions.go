@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"mime"
 	"net/http"
@@ -53,20 +54,32 @@ func (a *API) mountVersions() {
 type promoteInput struct {
 	VersionPath
 	Body *struct {
-		Percent *int `json:"percent,omitempty" minimum:"1" maximum:"100" doc:"100 unless given."`
+		Percent    *int `json:"percent,omitempty" minimum:"1" maximum:"100" doc:"100 unless given."`
+		SunsetDays int  `json:"sunset_days,omitempty" doc:"For a new major: the days that the old ones get once it is live. 7 unless given."`
 	}
 }
 
 func (a *API) promote(ctx context.Context, actor authz.Actor, in *promoteInput) (Releases, error) {
-	percent := 100
-	if in.Body != nil && in.Body.Percent != nil {
-		percent = *in.Body.Percent
+	percent, days := 100, 0
+	if in.Body != nil {
+		percent, days = *cmp.Or(in.Body.Percent, &percent), in.Body.SunsetDays
 	}
-	return releasesOf(a.app.Publishing.Promote(ctx, actor, in.Name, in.Version, percent))
+	return releasesOf(a.app.Publishing.Promote(ctx, actor, in.Name, in.Version, percent, days))
 }
 
-func (a *API) rollBack(ctx context.Context, actor authz.Actor, in *SkillPath) (Releases, error) {
-	return releasesOf(a.app.Publishing.RollBack(ctx, actor, in.Name))
+type rollBackInput struct {
+	SkillPath
+	Body *struct {
+		Version string `json:"version,omitempty" doc:"The canary or stable version to withdraw. Naming it makes a repeat harmless."`
+	}
+}
+
+func (a *API) rollBack(ctx context.Context, actor authz.Actor, in *rollBackInput) (Releases, error) {
+	version := ""
+	if in.Body != nil {
+		version = in.Body.Version
+	}
+	return releasesOf(a.app.Publishing.RollBack(ctx, actor, in.Name, version))
 }
 
 type setStatusInput struct {

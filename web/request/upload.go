@@ -36,12 +36,24 @@ func Upload(w http.ResponseWriter, r *http.Request, limit int64) (upload publish
 			return upload, err
 		}
 	}
-	for name, into := range map[string]*bool{"promote": &upload.Promote, "draft": &upload.Draft, "online": &upload.Online} {
+	for name, into := range map[string]*bool{
+		"promote": &upload.Promote, "hotfix": &upload.Hotfix, "shadow": &upload.Shadow, "draft": &upload.Draft, "online": &upload.Online,
+	} {
 		if *into, err = strconv.ParseBool(cmp.Or(r.FormValue(name), "false")); err != nil {
 			return upload, fault.Field(name, "The field %s is true or false.", name)
 		}
 	}
-	return upload, nil
+	upload.SunsetDays, err = SunsetDays(r)
+	return upload, err
+}
+
+// SunsetDays reads a form's sunset_days, which is zero if it was left out.
+func SunsetDays(r *http.Request) (int, error) {
+	days, err := strconv.Atoi(cmp.Or(r.FormValue("sunset_days"), "0"))
+	if err != nil {
+		return 0, fault.Field("sunset_days", "The field sunset_days is a whole number of days.")
+	}
+	return days, nil
 }
 
 func part(r *http.Request, name string) ([]byte, error) {

@@ -58,7 +58,7 @@ func (c *chooser) Choose(requested string) (target gateway.Target, err error) {
 	if err != nil {
 		return target, err
 	}
-	target.Version, target.Reason = version.Version, reason
+	target.Version, target.Reason, target.Shadow = version.Version, reason, c.shadowOf(version, now)
 	if c.terms != nil {
 		target.Price = c.terms.PriceOf(version.Manifest.Price, now)
 	}

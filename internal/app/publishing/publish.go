@@ -36,8 +36,8 @@ func (s *Service) Publish(ctx context.Context, actor authz.Actor, slug string, u
 }
 
 func (s *Service) publish(ctx context.Context, actor authz.Actor, team identity.Team, files bundle.Files, upload Upload) (published []Published, err error) {
-	if upload.Draft && upload.Promote {
-		return nil, fault.Field("promote", "A draft cannot be promoted. Publish it first.")
+	if err := upload.checkRelease(); err != nil {
+		return nil, err
 	}
 	report, err := s.check(ctx, team, files, upload)
 	if err != nil {
@@ -56,7 +56,7 @@ func (s *Service) publish(ctx context.Context, actor authz.Actor, team identity.
 			findings := slices.Concat(skill.Findings, report.General)
 			listing, version, err := store(ch, catalog.Submission{
 				Manifest: skill.Manifest, Files: skill.Files, Notes: catalog.Notes{Readme: skill.Readme, Findings: findings},
-				TeamID: team.ID, UserID: actor.UserID, Promote: upload.Promote,
+				TeamID: team.ID, UserID: actor.UserID, Promote: upload.Promote, Hotfix: upload.Hotfix, Shadow: upload.Shadow, SunsetDays: upload.SunsetDays,
 			})
 			if err != nil {
 				return err
@@ -114,7 +114,16 @@ func addVersion(ch *core.Change, submission catalog.Submission) (*catalog.Listin
 	if submission.Findings.Has(gate.RuleRunsCommands) {
 		event.After["waived"] = gate.RuleRunsCommands
 	}
-	switch err = ch.Audit(event); {
+	if submission.Hotfix {
+		event.After["hotfix"] = true
+	}
+	if submission.Shadow {
+		event.After["shadow"] = true
+	}
+	if err = ch.Audit(event); err == nil {
+		err = announceSunsets(ch, listing, version)
+	}
+	switch {
 	case err != nil:
 	case listing.Curation == catalog.InReview:
 		err = ch.NotifyRole(authz.Curator, notify.Message{Kind: event.Action, Title: event.Target + " waits for a review.", Link: "/admin/reviews"})

@@ -2,6 +2,7 @@ package publishing
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"skillyard/internal/app/core"
@@ -13,63 +14,114 @@ import (
 )
 
 // Promote gives a version a share of its major's calls, from 1 to 100 percent.
-func (s *Service) Promote(ctx context.Context, actor authz.Actor, name, number string, percent int) (*catalog.Listing, error) {
+// If it is a new major, the old ones get that many days once it is live. Zero means the usual.
+func (s *Service) Promote(ctx context.Context, actor authz.Actor, name, number string, percent, days int) (*catalog.Listing, error) {
 	return s.changeSkill(ctx, actor, authz.Release, name, func(ch *core.Change, listing *catalog.Listing) error {
 		version, err := core.VersionOf(listing, number)
 		if err != nil {
 			return err
 		}
-		before, first := listing.Share(version), version.ReleasedAt == nil
-		if err := listing.Promote(ch.Tx, version, percent, ch.Now); err != nil {
+		if err := listing.GiveSunsetDays(version, days); err != nil {
 			return err
 		}
-		if listing.Share(version) != before {
-			if err := listing.RecordRelease(ch.Tx, version, "", ch.Now); err != nil {
-				return err
-			}
-		}
-		err = ch.Audit(audit.Event{
-			Action: "skill.promote", TeamID: listing.TeamID, Target: listing.Name + " " + number,
-			Before: audit.Fields{"percent": before}, After: audit.Fields{"percent": percent},
-		})
-		if err != nil || !first {
-			return err
-		}
-		return announce(ch, listing, version)
+		return Promote(ch, listing, version, percent, "")
 	})
 }
 
-// RollBack withdraws the canary, or else the latest promotion.
-func (s *Service) RollBack(ctx context.Context, actor authz.Actor, name string) (*catalog.Listing, error) {
-	return s.changeSkill(ctx, actor, authz.Release, name, func(ch *core.Change, listing *catalog.Listing) error {
-		return RollBack(ch, listing, "")
-	})
-}
-
-// RollBack does that within a change that has locked the listing. The reason is "" if a person asked.
-func RollBack(ch *core.Change, listing *catalog.Listing, reason string) error {
-	withdrawn, err := listing.RollBack(ch.Tx, ch.Now)
-	if err != nil {
+// Promote does that within a change that has locked the listing. The reason is "" if a person asked.
+func Promote(ch *core.Change, listing *catalog.Listing, version *catalog.Version, percent int, reason string) error {
+	before, first, opened := listing.Share(version), version.ReleasedAt == nil, listing.OpensMajor(version)
+	if err := listing.Promote(ch.Tx, version, percent, ch.Now); err != nil {
 		return err
 	}
-	if err := listing.RecordRelease(ch.Tx, withdrawn, reason, ch.Now); err != nil {
-		return err
+	if listing.Share(version) != before {
+		if err := listing.RecordRelease(ch.Tx, version, reason, ch.Now); err != nil {
+			return err
+		}
 	}
-	after := audit.Fields{"current": listing.Current().Version}
+	after := audit.Fields{"percent": percent}
 	if reason != "" {
 		after["reason"] = reason
 	}
-	err = ch.Audit(audit.Event{Action: "skill.roll_back", TeamID: listing.TeamID, Target: listing.Name + " " + withdrawn.Version, After: after})
+	err := ch.Audit(audit.Event{
+		Action: "skill.promote", TeamID: listing.TeamID, Target: listing.Name + " " + version.Version, Before: audit.Fields{"percent": before}, After: after,
+	})
+	if err == nil && !opened {
+		err = announceSunsets(ch, listing, version)
+	}
+	if err != nil || !first {
+		return err
+	}
+	return announce(ch, listing, version)
+}
+
+// SetShadow starts or stops running a version on copies of the skill's calls.
+func (s *Service) SetShadow(ctx context.Context, actor authz.Actor, name, number string, on bool) (*catalog.Listing, error) {
+	return s.changeSkill(ctx, actor, authz.Release, name, func(ch *core.Change, listing *catalog.Listing) error {
+		version, err := core.VersionOf(listing, number)
+		if err != nil || version.Shadow == on {
+			return err
+		}
+		before := audit.Fields{"shadow": !on, "percent": listing.Share(version)}
+		if err := listing.SetShadow(ch.Tx, version, on, ch.Now); err != nil {
+			return err
+		}
+		return ch.Audit(audit.Event{
+			Action: "skill.shadow", TeamID: listing.TeamID, Target: listing.Name + " " + version.Version,
+			Before: before, After: audit.Fields{"shadow": on, "percent": listing.Share(version)},
+		})
+	})
+}
+
+// MoveSunset gives the major of a version another last day.
+func (s *Service) MoveSunset(ctx context.Context, actor authz.Actor, name, number, date string) (*catalog.Listing, error) {
+	return s.changeSkill(ctx, actor, authz.Release, name, func(ch *core.Change, listing *catalog.Listing) error {
+		version, err := core.VersionOf(listing, number)
+		if err != nil {
+			return err
+		}
+		sunset, err := listing.SunsetOf(version)
+		if err != nil || date == dayOf(sunset.Date) {
+			return err
+		}
+		if err := listing.MoveSunset(ch.Tx, sunset, date, ch.Now); err != nil {
+			return err
+		}
+		return announceSunset(ch, listing, sunset.Version, audit.Fields{"date": dayOf(sunset.Date)})
+	})
+}
+
+// announceSunsets tells of the dates that still lie ahead, if the version has just opened a new major.
+func announceSunsets(ch *core.Change, listing *catalog.Listing, version *catalog.Version) error {
+	if !listing.OpensMajor(version) {
+		return nil
+	}
+	for _, sunset := range listing.Sunsets() {
+		if sunset.Date.After(ch.Now) {
+			if err := announceSunset(ch, listing, sunset.Version, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func announceSunset(ch *core.Change, listing *catalog.Listing, old *catalog.Version, before audit.Fields) error {
+	major, date := fmt.Sprintf("%s %d.x", listing.Name, old.Number().Major()), dayOf(*old.RetiresAt)
+	err := ch.Audit(audit.Event{Action: "skill.sunset", TeamID: listing.TeamID, Target: major, Before: before, After: audit.Fields{"date": date}})
 	if err != nil {
 		return err
 	}
-	return tellSubscribers(ch, listing, "skill.roll_back", func(sub subscription.Subscription) string {
-		if !sub.Covers(withdrawn.Number()) {
+	return tellSubscribers(ch, listing, "skill.sunset", func(sub subscription.Subscription) string {
+		got := listing.Choose(func(v *catalog.Version) bool { return sub.Covers(v.Number()) }, catalog.NoCanary)
+		if got == nil || got.Number().Major() != old.Number().Major() {
 			return ""
 		}
-		return listing.Name + " " + withdrawn.Version + " was rolled back."
+		return fmt.Sprintf("%s stops on %s. Move your team's subscription to %s before then.", major, date, listing.Current().Version)
 	})
 }
+
+func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 func announce(ch *core.Change, listing *catalog.Listing, version *catalog.Version) error {
 	return tellSubscribers(ch, listing, "skill.release", func(sub subscription.Subscription) string {

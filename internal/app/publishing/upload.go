@@ -14,10 +14,29 @@ type Upload struct {
 	Requirements []byte
 	// Promote makes a later version live at once.
 	Promote bool
+	// Hotfix does that for a patch, and is on record as one.
+	Hotfix bool
+	// Shadow makes a later version wait, and run on copies of calls.
+	Shadow bool
+	// SunsetDays is how long a new major gives the old ones. Zero means the usual.
+	SunsetDays int
 	// Draft replaces the skill's draft and publishes nothing.
 	Draft bool
 	// Online also runs the checks that need the network, a secret or another skill.
 	Online bool
+}
+
+// checkRelease refuses two ways of releasing at once.
+func (u Upload) checkRelease() error {
+	switch {
+	case u.Draft && u.Promote:
+		return fault.Field("promote", "A draft cannot be promoted. Publish it first.")
+	case u.Draft && (u.Hotfix || u.Shadow || u.SunsetDays != 0):
+		return fault.Field("draft", "A draft is not released, so it takes no hotfix, shadow or sunset_days.")
+	case u.Shadow && (u.Promote || u.Hotfix):
+		return fault.Field("shadow", "A version in shadow answers nobody, so it cannot also go live at once.")
+	}
+	return nil
 }
 
 func (u Upload) files(maxBytes int64, reserve func(bytes int64) error) (bundle.Files, error) {
