@@ -23,9 +23,9 @@ const stepOfCanary = `CROSS JOIN LATERAL (SELECT coalesce(
 
 const breakerOpened = `EXISTS (SELECT FROM breaker_events WHERE version_id = v.id AND stage = 'open' AND at >= step.since)`
 
-// SkillsToJudge lists the skills on whose canaries there may be something to do. It leaves out the
+// CanariesToJudge lists the skills on whose canaries there may be something to do. It leaves out the
 // quiet ones that are early in a step, or whose owner has been asked by an alert of that kind.
-func SkillsToJudge(tx db.Tx, asked alert.Kind, now time.Time) (ids []int64, err error) {
+func CanariesToJudge(tx db.Tx, asked alert.Kind, now time.Time) (ids []int64, err error) {
 	err = tx.Raw(`
 		WITH asked AS (SELECT skill_id, fired_at FROM alerts WHERE kind = @asked AND resolved_at IS NULL)
 		SELECT v.skill_id FROM skill_versions v `+stepOfCanary+` LEFT JOIN asked USING (skill_id)

@@ -25,7 +25,7 @@ const Undecided alert.Kind = "canary_undecided"
 // JudgeCanaries withdraws the canaries that are worse, moves the sound ones on, and asks about the rest.
 // Any number of replicas may run it at once.
 func (s *Service) JudgeCanaries(ctx context.Context) error {
-	skillIDs, err := query.SkillsToJudge(s.DB.Read(ctx), Undecided, s.Clock.Now())
+	skillIDs, err := query.CanariesToJudge(s.DB.Read(ctx), Undecided, s.Clock.Now())
 	for _, id := range skillIDs {
 		err = errors.Join(err, s.judge(ctx, id))
 	}
