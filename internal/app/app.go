@@ -29,6 +29,7 @@ import (
 	"skillyard/internal/app/releasing"
 	"skillyard/internal/app/reporting"
 	"skillyard/internal/app/reviews"
+	"skillyard/internal/app/scraping"
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
 	"skillyard/internal/app/tuning"
@@ -98,6 +99,7 @@ type App struct {
 	Reporting   *reporting.Service
 	Monitoring  *monitoring.Service
 	Dashboards  *dashboards.Service
+	Scraping    *scraping.Service
 	Notifying   *notifying.Service
 	Operations  *operations.Service
 	Meter       *metering.Meter
@@ -132,8 +134,9 @@ func New(deps Deps) (*App, error) {
 		Reporting:   reporting.New(c),
 		History:     history.New(c, deps.ResultKeys),
 	}
+	a.Scraping = scraping.New(c, monitor.Flush, func(content gateway.Content) gateway.Stage { return a.Invoking.BreakerStage(content) })
 	a.Invoking = invoking.New(c, invoking.Config{
-		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(meter))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
+		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(a.Scraping.Wrap(meter)))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	a.Dashboards = dashboards.New(c, monitor, a.History)
 	a.Probing = probing.New(c, deps.Runners, a.Environment.For)

@@ -13,6 +13,7 @@ import (
 
 	"skillyard/internal/app"
 	"skillyard/internal/config"
+	"skillyard/web/metrics"
 )
 
 // Prefix starts the path of every route.
@@ -26,7 +27,7 @@ type API struct {
 	huma     huma.API
 }
 
-// Mount adds the API's routes and /openapi.json.
+// Mount adds the API's routes, /openapi.json, and /metrics, which takes the same tokens.
 func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a := &API{app: application, settings: settings, echo: e, huma: humaecho.NewV4(e, humaConfig())}
 	a.huma.UseMiddleware(a.authenticateHuma)
@@ -35,6 +36,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountMailChoice()
 	a.mountWebhooks()
 	a.mountJobs()
+	e.GET("/metrics", metrics.Handler(application, a.authenticate))
 	a.mountTeams()
 	a.mountMembers()
 	a.mountAgents()
