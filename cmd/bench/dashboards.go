@@ -118,7 +118,7 @@ func timeDashboards(ctx context.Context, in installation, o options) error {
 	} {
 		reader, want := shopper{server: in.server, cookies: page.cookies}, "Benchmark"
 		if page.cookies == nil {
-			reader.key, want = in.admin.token, "SKILL_FAILED"
+			reader.key, want = in.admin.token, `{"`
 		}
 		for _, window := range health.Windows {
 			times := make([]float64, 2*o.rounds)

@@ -31,10 +31,10 @@ const (
 )
 
 var awkwardQueries = []json.RawMessage{
-	json.RawMessage(`{"query":"Why hasn’t my refund arrived?"}`),
-	json.RawMessage(`{"query":"Is shipping free over €50?"}`),
-	json.RawMessage(`{"query":"Why hasn’t my refund arrived?"}`),
-	json.RawMessage(`{"query":"退货 returns policy"}`),
+	json.RawMessage(`{"query":"Why hasn’t my refund arrived?","top_k":3}`),
+	json.RawMessage(`{"query":"Is shipping free over €50?","top_k":3}`),
+	json.RawMessage(`{"query":"Why hasn’t my refund arrived?","top_k":3}`),
+	json.RawMessage(`{"query":"退货 returns policy","top_k":3}`),
 }
 
 // awkwardQuery is the input of the nth call in the rush, or nil if that is an ordinary one.

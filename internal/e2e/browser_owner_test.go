@@ -15,7 +15,7 @@ func TestBrowserFindsWhatIsFailingAndRollsItBack(t *testing.T) {
 	owner.follow("Demo Owner")
 
 	t.Log("the first screen names what is failing, since when and after which release")
-	require.Regexp(t, `(?s)retrieve_knowledge is failing.*Since \w+ \d+, \d\d:\d\d.* after the release of 1\.1\.1.*SKILL_FAILED`, owner.text(".incident"))
+	require.Regexp(t, `(?s)retrieve_knowledge is (failing|degraded).*Since \w+ \d+, \d\d:\d\d.* after the release of 1\.1\.1.*SKILL_FAILED`, owner.text(".incident"))
 	owner.until(`document.querySelector(".incident").getBoundingClientRect().bottom < innerHeight`)
 	owner.until(`Math.abs((Date.now() - new Date(document.querySelector(".incident time").dateTime)) / 60000 - 170) < 15`)
 

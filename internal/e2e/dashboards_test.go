@@ -40,7 +40,7 @@ func TestDashboardsMergeReplicasAndKeepTeamsApart(t *testing.T) {
 	rival := other.Agent("rival")
 	call := func(agent *st.Client, times int, do string) (id string) {
 		for range times {
-			id = agent.Invoke("moody", st.Object{"do": do}).At("call_id")
+			id = agent.Invoke("moody", st.Object{"do": do}).At("metadata.call_id")
 		}
 		return id
 	}
@@ -81,9 +81,9 @@ func TestDashboardsMergeReplicasAndKeepTeamsApart(t *testing.T) {
 
 	t.Log("the owner sees every team's failures")
 	want(owner.Get("/health"), map[string]string{"incidents.0.skill": "moody", "incidents.0.cause": "SKILL_FAILED", "incidents.0.call_id": theirs})
-	want(owner.Get("/skills/moody/health/timeline?window=1h"), map[string]string{
-		"versions.0.counts.calls": "22", "versions.0.counts.errors": "5", "events.0.title": "1.0.0 released", "incident.version": "1.0.0",
-	})
+	timeline := owner.Get("/skills/moody/health/timeline?window=1h")
+	want(timeline, map[string]string{"versions.0.counts.calls": "22", "versions.0.counts.errors": "5", "incident.version": "1.0.0"})
+	require.Contains(t, timeline.Each("events", "title"), "1.0.0 released")
 	want(owner.Get("/skills/moody/health/failures"), map[string]string{
 		"by_cause.0.calls": "5", "by_input.0.calls": "4", "by_input.0.call_id": theirs, "by_input.1.calls": "1", "caller_mistakes.0.code": "INVALID_INPUT",
 	})

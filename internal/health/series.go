@@ -88,7 +88,8 @@ func scoreRows(q *gorm.DB) (map[int64][]Row, error) {
 }
 
 // ofSkills sends the ids as one array, since there can be more than a statement has room for.
+// The subquery has it parsed once; with ANY it would be parsed for every row.
 func ofSkills(q *gorm.DB, ids []int64) *gorm.DB {
 	list, _ := json.Marshal(append([]int64{}, ids...)) // Integers always encode.
-	return q.Where("skill_id = ANY(translate(?, '[]', '{}')::bigint[])", string(list))
+	return q.Where("skill_id IN (SELECT unnest(translate(?, '[]', '{}')::bigint[]))", string(list))
 }

@@ -45,10 +45,14 @@ func SkillsSubscribedTo(tx db.Tx, scope authz.Scope) (skills []WatchedSkill, err
 	return skills, err
 }
 
-// BreakerEventsSince lists a skill's latest events from since on, newest first.
+// BreakerEventsSince lists a skill's latest events from since on, newest first. It leaves out a warning
+// and the closing after it, which any one failed call brings.
 func BreakerEventsSince(tx db.Tx, skillID int64, since time.Time, limit int) (events []BreakerEvent, err error) {
-	err = tx.Table("breaker_events e").Select("e.*, v.version").Joins("JOIN skill_versions v ON v.id = e.version_id").
-		Where("e.skill_id = ? AND e.at >= ? AND v.version <> 'draft'", skillID, since).Order("e.id DESC").Limit(limit).Find(&events).Error
+	err = tx.Raw(`
+		SELECT * FROM (
+			SELECT e.*, v.version, lag(e.stage, 1, '') OVER (PARTITION BY e.version_id ORDER BY e.id) AS earlier
+			FROM breaker_events e JOIN skill_versions v ON v.id = e.version_id WHERE e.skill_id = ? AND e.at >= ? AND v.version <> 'draft') e
+		WHERE stage <> 'warning' AND (stage, earlier) <> ('closed', 'warning') ORDER BY id DESC LIMIT ?`, skillID, since, limit).Scan(&events).Error
 	return events, err
 }
 
