@@ -43,6 +43,9 @@ func showSkillHealth(v *visit) error {
 	if p.Board.Incident != nil && p.Board.Incident.ProbeFails {
 		p.Grade = health.Failing
 	}
+	if p.Alerts, err = v.openAlerts(head); err != nil {
+		return err
+	}
 	if p.Failures, err = v.app.Dashboards.Failures(v.ctx, v.actor, p.Board); err != nil {
 		return err
 	}

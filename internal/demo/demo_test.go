@@ -60,6 +60,8 @@ func TestTheDemo(t *testing.T) {
 	require.Positive(t, tight.Available)
 	require.Less(t, tight.Available, 3*money.Unit)
 	require.Equal(t, 3, r.count("(SELECT DISTINCT cadence FROM reports) AS cadences"))
+	require.Equal(t, 1, r.count("alerts JOIN skills ON skills.id = skill_id WHERE name = ? AND kind = 'errors' AND resolved_at IS NULL", badHotfix.skill))
+	require.Positive(t, r.count("alerts WHERE resolved_at IS NOT NULL"))
 	require.Positive(t, r.count("skills WHERE badges <> '[]'"))
 
 	t.Log("a later start changes nothing")

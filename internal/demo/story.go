@@ -39,6 +39,7 @@ var chapters = []func(*story){
 	scheduleExports,
 	closeMonths,
 	refundCalls,
+	raiseAlerts,
 	keepReports,
 }
 
