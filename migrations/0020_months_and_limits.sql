@@ -65,7 +65,8 @@ CREATE TABLE ledger_days (
     calls            bigint NOT NULL,
     units            bigint NOT NULL,
     cost             bigint NOT NULL,
-    PRIMARY KEY (team_id, day, version_id, agent_id, user_id, provider_team_id, kind, corrects)
+    subscription_id  bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (team_id, day, version_id, agent_id, user_id, provider_team_id, kind, corrects, subscription_id)
 ) WITH (fillfactor = 70);
 CREATE INDEX ON ledger_days (provider_team_id, day);
 CREATE INDEX ON ledger_days (day);
@@ -93,9 +94,9 @@ BEGIN
     ), days AS (
         INSERT INTO ledger_days AS d
         SELECT team_id, day, coalesce(provider_team_id, 0), coalesce(version_id, 0), coalesce(agent_id, 0), coalesce(user_id, 0), kind,
-            coalesce(to_char(corrects_month, 'YYYY-MM'), ''), count(call_id), sum(units), sum(cost_of(kind, amount))
-        FROM added WHERE cost_of(kind, amount) <> 0 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
-        ON CONFLICT (team_id, day, version_id, agent_id, user_id, provider_team_id, kind, corrects) DO UPDATE
+            coalesce(to_char(corrects_month, 'YYYY-MM'), ''), count(call_id), sum(units), sum(cost_of(kind, amount)), coalesce(subscription_id, 0)
+        FROM added WHERE cost_of(kind, amount) <> 0 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 12
+        ON CONFLICT (team_id, day, version_id, agent_id, user_id, provider_team_id, kind, corrects, subscription_id) DO UPDATE
             SET calls = d.calls + excluded.calls, units = d.units + excluded.units, cost = d.cost + excluded.cost
     )
     SELECT min(month) INTO closed FROM months WHERE month <= (SELECT closed_through FROM ledger_settings WHERE only_row);

@@ -15,5 +15,5 @@ func TeamLedgerURL(team string, f billing.LineFilter) string {
 
 func ledgerURL(path string, f billing.LineFilter) string {
 	return withQuery(path, "month", f.Month, "day", f.Day, "kind", f.Kind, "team", f.Team, "provider", f.Provider,
-		"skill", f.Skill, "caller", f.Caller, "cost_centre", f.CostCentre, "corrects", f.Corrects)
+		"skill", f.Skill, "caller", f.Caller, "subscription", f.Subscription, "cost_centre", f.CostCentre, "corrects", f.Corrects)
 }

@@ -12,6 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 
+	"skillyard/internal/app/billing"
 	"skillyard/internal/app/budgeting"
 	"skillyard/internal/identity"
 	"skillyard/internal/money"
@@ -39,6 +40,17 @@ func spenderOption(s query.Spender) ui.Option {
 		return ui.Option{Value: fmt.Sprint("agent:", s.AgentID), Label: "Agent: " + s.Name}
 	}
 	return ui.Option{Value: fmt.Sprint("subscription:", s.SubscriptionID), Label: "Subscription: " + s.Name}
+}
+
+// behindCap picks the lines that a cap has counted.
+func behindCap(c budgeting.Cap) billing.LineFilter {
+	f := billing.LineFilter{Kind: "calls", Corrects: query.None}
+	if c.AgentID != 0 {
+		f.Caller = spenderOption(c.Spender).Value
+	} else {
+		f.Subscription = fmt.Sprint(c.SubscriptionID)
+	}
+	return f
 }
 
 func (p CapsPage) options() []ui.Option {
@@ -236,7 +248,7 @@ func capTable(p CapsPage) templ.Component {
 					var templ_7745c5c3_Var7 string
 					templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(withQuery(CapsURL(p.Team.Slug), "on", on) + "#cap").ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 90, Col: 66}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 102, Col: 66}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 					if templ_7745c5c3_Err != nil {
@@ -249,7 +261,7 @@ func capTable(p CapsPage) templ.Component {
 					var templ_7745c5c3_Var8 string
 					templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(c.Name)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 90, Col: 77}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 102, Col: 77}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 					if templ_7745c5c3_Err != nil {
@@ -263,7 +275,7 @@ func capTable(p CapsPage) templ.Component {
 					var templ_7745c5c3_Var9 string
 					templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(c.Name)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 92, Col: 14}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 104, Col: 14}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 					if templ_7745c5c3_Err != nil {
@@ -277,7 +289,7 @@ func capTable(p CapsPage) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Words(c.Kind()))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 94, Col: 48}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_caps.templ`, Line: 106, Col: 48}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -303,7 +315,7 @@ func capTable(p CapsPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = spent.Amount(c.Spent).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = figure(spent, c.Spent, TeamLedgerURL(p.Team.Slug, behindCap(c))).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -100,6 +100,22 @@ func TestEveryFigureOpensToLinesThatAddUpToIt(t *testing.T) {
 	}
 }
 
+func TestWhatACapHasCountedOpensToItsCalls(t *testing.T) {
+	s := corrected(t)
+	for _, kind := range []string{"agents", "subscriptions"} {
+		id := s.Get("/teams/buyer/"+kind).Each("items", "id")[0]
+		s.Do(http.MethodPut, "/teams/buyer/"+kind+"/"+id+"/cap", object{"monthly_cap": "5"}).Want(http.StatusOK)
+	}
+	reader := browserOf(t, s, "member@buyer.example")
+	var figures []string
+	for _, link := range figureLink.FindAllStringSubmatch(reader.get("/teams/buyer/billing/caps").HTML, -1) {
+		figures = append(figures, words(link[2]))
+		opensTo(t, reader, html.UnescapeString(link[1]), words(link[2]))
+	}
+	// The late refund is February's, so it gives no room back.
+	require.Equal(t, []string{"$0.08", "$0.12"}, figures)
+}
+
 func opensTo(t *testing.T, reader *browser, address, figure string) {
 	lines := reader.get(address)
 	if !strings.Contains(figure, "$") {
@@ -149,17 +165,23 @@ func TestReportsCountCorrections(t *testing.T) {
 	} {
 		require.Equal(t, amounts, s.Get(path).Want(http.StatusOK).Each("items", "amount"), path)
 	}
-	for _, path := range []string{"ledger?kind=gift", "ledger?caller=7", "ledger?day=3", "ledger?corrects=x", "ledger?cursor=x", "teams?order=x", "debts?month=13"} {
+	for _, path := range []string{"ledger?kind=gift", "ledger?caller=7", "ledger?subscription=x", "ledger?day=3", "ledger?corrects=x", "ledger?cursor=x", "teams?order=x", "debts?month=13"} {
 		s.Get("/billing/"+path).WantError(http.StatusBadRequest, "INVALID_REQUEST")
 	}
 
-	var paged []string
-	for cursor := ""; len(paged) == 0 || cursor != ""; {
-		page := s.Get("/billing/ledger?limit=3&cursor=" + cursor)
-		require.Equal(t, "-0.09", page.At("total"))
-		paged, cursor = append(paged, page.Each("items", "id")...), page.At("next_cursor")
+	for filter, total := range map[string]string{"": "-0.09", "kind=net": "0.01", "kind=net&team=buyer": "0.01"} {
+		var paged []string
+		for cursor := ""; len(paged) == 0 || cursor != ""; {
+			page := s.Get("/billing/ledger?" + filter + "&limit=3&cursor=" + cursor)
+			require.Equal(t, total, page.At("total"))
+			paged, cursor = append(paged, page.Each("items", "id")...), page.At("next_cursor")
+		}
+		require.Equal(t, s.Get("/billing/ledger?"+filter).Each("items", "id"), paged, filter)
 	}
-	require.Equal(t, s.Get("/billing/ledger").Each("items", "id"), paged)
+
+	const inCentre = "/billing/ledger?kind=earning&cost_centre=R%26D"
+	require.Equal(t, "0.06", s.Get(inCentre).At("total"))
+	require.Equal(t, "0.00", s.Member("maker", "owner").Get(inCentre).At("total"))
 
 	s.Team("other")
 	outsider := s.Member("other", "owner")

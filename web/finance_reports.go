@@ -44,7 +44,8 @@ func ledgerPage(v *visit, title string, tabs []ui.Link) error {
 	filter := billing.LineFilter{
 		Month: v.QueryParam("month"), Day: v.QueryParam("day"), Kind: v.QueryParam("kind"),
 		Team: v.QueryParam("team"), Provider: v.QueryParam("provider"), Skill: v.QueryParam("skill"),
-		Caller: v.QueryParam("caller"), CostCentre: v.QueryParam("cost_centre"), Corrects: v.QueryParam("corrects"),
+		Caller: v.QueryParam("caller"), Subscription: v.QueryParam("subscription"),
+		CostCentre: v.QueryParam("cost_centre"), Corrects: v.QueryParam("corrects"),
 	}
 	lines, err := v.app.Billing.Lines(v.ctx, v.actor, v.team.Slug, filter, v.paging())
 	if err != nil {

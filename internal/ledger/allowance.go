@@ -50,12 +50,16 @@ func (d *Desk) renewAllowances() error {
 	var teams []struct {
 		Allowance
 		Given, Funds, Cost money.Amount
+		// Late is the part of Cost that corrects closed months.
+		Late money.Amount
 	}
 	err := d.tx.Raw(`
-		SELECT a.*, coalesce(sum(m.funds) FILTER (WHERE m.kind = ?), 0)::bigint AS given,
-			coalesce(sum(m.funds), 0)::bigint AS funds, coalesce(sum(m.cost), 0)::bigint AS cost
-		FROM allowances a LEFT JOIN ledger_months m ON m.team_id = a.team_id AND m.month = ?
-		GROUP BY a.team_id ORDER BY a.team_id`, KindAllowance, ended.First()).Scan(&teams).Error
+		SELECT a.*, coalesce(sum(m.funds) FILTER (WHERE m.kind = 'allowance'), 0)::bigint AS given,
+			coalesce(sum(m.funds), 0)::bigint AS funds, coalesce(sum(m.cost), 0)::bigint AS cost,
+			(SELECT coalesce(sum(cost), 0)::bigint FROM ledger_days
+				WHERE team_id = a.team_id AND day BETWEEN @first AND @last AND corrects <> '') AS late
+		FROM allowances a LEFT JOIN ledger_months m ON m.team_id = a.team_id AND m.month = @first
+		GROUP BY a.team_id ORDER BY a.team_id`, map[string]any{"first": ended.First(), "last": ended.Last()}).Scan(&teams).Error
 	if err != nil {
 		return err
 	}
@@ -67,8 +71,10 @@ func (d *Desk) renewAllowances() error {
 		next := max(min(team.Amount, money.Max-payer.Balance, room), 0)
 		room -= next
 		// The allowance pays first: for a debt that the month began with, and then for its costs.
-		debt := max(team.Funds-team.Cost-payer.Balance, 0)
-		unused := min(team.Given-debt-max(team.Cost, 0), payer.available()+next)
+		// A late correction counts as part of how the month began, as it would have before the close.
+		cost := team.Cost - team.Late
+		debt := max(team.Funds-cost-payer.Balance, 0)
+		unused := min(team.Given-debt-max(cost, 0), payer.available()+next)
 		if team.Expires && unused > 0 {
 			entries = append(entries, &Entry{Kind: KindExpiry, Amount: unused, Parties: parties, About: ended})
 		}

@@ -30,12 +30,6 @@ func (s Spender) column() (name string, id int64) {
 	return "subscription_id", s.SubscriptionID
 }
 
-// CapsOf lists a team's caps.
-func CapsOf(tx db.Tx, teamID int64) (caps []Cap, err error) {
-	err = tx.Raw(`SELECT * FROM spending_caps WHERE team_id = ? ORDER BY id`, teamID).Scan(&caps).Error
-	return caps, err
-}
-
 // SetCap caps one of a team's spenders. What it has already cost this month counts.
 func (d *Desk) SetCap(teamID int64, spender Spender, amount money.Amount) error {
 	if amount < 0 || amount > money.Max {
@@ -48,8 +42,7 @@ func (d *Desk) SetCap(teamID int64, spender Spender, amount money.Amount) error 
 	}
 	return d.tx.Exec(`
 		INSERT INTO spending_caps (team_id, `+column+`, amount, spent, held) VALUES (@team, @id, @amount,
-			(SELECT coalesce(sum(cost_of(kind, amount)), 0) FROM ledger_entries
-				WHERE month = @month AND team_id = @team AND `+column+` = @id AND corrects_month IS NULL),
+			(SELECT coalesce(sum(cost), 0) FROM ledger_days WHERE team_id = @team AND day >= @month AND `+column+` = @id AND corrects = ''),
 			(SELECT coalesce(sum(amount), 0) FROM holds WHERE `+column+` = @id))`,
 		map[string]any{"team": teamID, "id": id, "amount": int64(amount), "month": d.Open.First()}).Error
 }

@@ -24,8 +24,6 @@ const (
 	Adjustment CorrectionKind = "adjustment"
 )
 
-const maxReason, maxCorrectionKey = 500, 255
-
 // Correction is finance's request for one or many entries.
 type Correction struct {
 	ID          int64
@@ -58,10 +56,10 @@ type Share struct {
 // instead and reports a repeat. request is whatever sets it apart, besides its kind and reason.
 // It comes before Lock: a racing repeat waits here for the first to commit.
 func (c *Correction) Claim(tx db.Tx, key string, request ...any) (repeat bool, err error) {
-	if c.Reason, err = text.Required("reason", c.Reason, maxReason); err != nil {
+	if c.Reason, err = text.Required("reason", c.Reason, MaxMemo); err != nil {
 		return false, err
 	}
-	if key, err = text.Optional("idempotency_key", key, maxCorrectionKey); err != nil {
+	if key, err = text.Optional("idempotency_key", key, maxRequestKey); err != nil {
 		return false, err
 	}
 	c.RequestKey, c.Fingerprint = orNull(key), fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, c.Kind, request, c.Reason)))

@@ -22,7 +22,7 @@ func (s Settings) Forecast(now time.Time, spent, recent money.Amount) money.Amou
 	// In two parts, so that the product cannot overflow.
 	toCome := recent/over*left + recent%over*left/over
 	if toCome > money.Unit {
-		toCome -= toCome % money.Cent
+		toCome -= toCome % money.Minor(s.Currency)
 	}
 	return spent + toCome
 }

@@ -3,20 +3,16 @@ package ledger
 import (
 	"time"
 
-	"skillyard/internal/clock"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/money"
 	"skillyard/internal/text"
 )
 
-// MaxMemo is the most characters in a memo.
-const MaxMemo = maxMemo
+// MaxMemo is the most characters in a memo, a reason or a note.
+const MaxMemo = 500
 
-const (
-	maxMemo       = 500
-	maxRequestKey = 255
-)
+const maxRequestKey = 255
 
 // Grant is money added to a team's budget.
 type Grant struct {
@@ -33,15 +29,6 @@ type Grant struct {
 
 // Fund records a grant and fills in its ID and time. If its request key has been used for the
 // same grant, it fills in those of the first one and reports a repeat.
-func Fund(tx db.Tx, clk clock.Clock, g *Grant) (repeat bool, err error) {
-	desk, err := Lock(tx, clk, g.TeamID)
-	if err != nil {
-		return false, err
-	}
-	return desk.Fund(g)
-}
-
-// Fund is the function Fund for a team that is already locked.
 func (d *Desk) Fund(g *Grant) (repeat bool, err error) {
 	if err := g.clean(); err != nil {
 		return false, err
@@ -59,7 +46,7 @@ func (g *Grant) clean() (err error) {
 	if g.Amount <= 0 || g.Amount > money.Max {
 		return fault.Field("amount", "The amount must be more than zero and at most %s.", money.Max)
 	}
-	if g.Memo, err = text.Optional("memo", g.Memo, maxMemo); err != nil {
+	if g.Memo, err = text.Optional("memo", g.Memo, MaxMemo); err != nil {
 		return err
 	}
 	g.RequestKey, err = text.Optional("idempotency_key", g.RequestKey, maxRequestKey)

@@ -25,7 +25,10 @@ func open(t *testing.T) *db.DB {
 }
 
 func fund(tx db.Tx, amount money.Amount) error {
-	_, err := ledger.Fund(tx, clock.System{}, &ledger.Grant{TeamID: team, Amount: amount})
+	desk, err := ledger.Lock(tx, clock.System{}, team)
+	if err == nil {
+		_, err = desk.Fund(&ledger.Grant{TeamID: team, Amount: amount})
+	}
 	return err
 }
 

@@ -100,6 +100,29 @@ func TestAnAllowanceThatPaidADebtDoesNotExpire(t *testing.T) {
 	require.Contains(t, b.lines(), "04-30 expiry 4")
 }
 
+func TestALateCorrectionLeavesTheSameBalanceAsOneBeforeTheClose(t *testing.T) {
+	march := ledger.Month{Year: 2026, Month: 3}
+	for kind, want := range map[ledger.Kind]money.Amount{ledger.KindCredit: 84, ledger.KindDebit: 76} {
+		for _, closed := range []bool{false, true} {
+			b := openBooks(t)
+			b.must(ledger.KindGrant, 100)
+			b.must(ledger.KindDebit, 30)
+			b.moveTo(time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC))
+			b.allow(10, true)
+			b.must(ledger.KindDebit, 5)
+			if closed {
+				require.NoError(t, b.at(func(d *ledger.Desk) error { return d.Close(march) }))
+			}
+			_, err := b.post(kind, 4, march)
+			require.NoError(t, err)
+			b.moveTo(time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC))
+			balance, err := ledger.BalanceOf(b.db.Read(t.Context()), team)
+			require.NoError(t, err)
+			require.Equal(t, want*money.Unit, balance.Available, "a %s, closed: %v", kind, closed)
+		}
+	}
+}
+
 func TestMonthsTurnAtMidnightInTheBillingZone(t *testing.T) {
 	b := openBooks(t)
 	_, _, err := ledger.Configure(b.db.Read(t.Context()), "", "Europe/Berlin")
@@ -148,7 +171,7 @@ func TestEntriesFromBeforeTheTotalsExistedAreAddedUp(t *testing.T) {
 	require.NoError(t, database.Migrate(t.Context(), migrations.Files))
 	var totals []string
 	require.NoError(t, tx.Raw(`SELECT m::text FROM ledger_months m UNION ALL SELECT d::text FROM ledger_days d ORDER BY 1`).Scan(&totals).Error)
-	require.Equal(t, []string{`(1,2026-03-04,2,0,0,0,charge,"",2,3,15)`, "(2026-02-01,1,0,grant,0,0,90)", "(2026-03-01,1,2,charge,2,15,0)"}, totals)
+	require.Equal(t, []string{`(1,2026-03-04,2,0,0,0,charge,"",2,3,15,0)`, "(2026-02-01,1,0,grant,0,0,90)", "(2026-03-01,1,2,charge,2,15,0)"}, totals)
 	months, err := ledger.ReadMonths(tx)
 	require.NoError(t, err)
 	require.Equal(t, "2026-03", fmt.Sprint(months.Open))

@@ -38,7 +38,7 @@ func Ask(tx db.Tx, r *BudgetRequest) (err error) {
 	if r.Amount <= 0 {
 		return fault.Field("amount", "The amount must be more than zero.")
 	}
-	if r.Reason, err = text.Required("reason", r.Reason, maxMemo); err != nil {
+	if r.Reason, err = text.Required("reason", r.Reason, MaxMemo); err != nil {
 		return err
 	}
 	r.Status = Pending
@@ -59,7 +59,7 @@ func PendingRequest(tx db.Tx, teamID, id int64) (r BudgetRequest, err error) {
 
 // End stores how a pending request ended.
 func (r *BudgetRequest) End(tx db.Tx, status RequestStatus, note string, now time.Time) (err error) {
-	if r.Note, err = text.Optional("note", note, maxMemo); err != nil {
+	if r.Note, err = text.Optional("note", note, MaxMemo); err != nil {
 		return err
 	}
 	r.Status, r.DecidedAt = status, &now

@@ -4,26 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"golang.org/x/text/currency"
-
 	"skillyard/internal/money"
 )
-
-// Decimals is how many a currency's minor unit has: two for USD, none for JPY.
-func Decimals(code string) int {
-	unit, _ := currency.ParseISO(code) // Configure has checked it.
-	decimals, _ := currency.Standard.Rounding(unit)
-	return decimals
-}
 
 // Round works out every total and rounded amount from the exact opening balance and lines.
 // A balance or total goes to the nearest minor unit, a half away from zero, so that no error
 // builds up over months. Lines share their total by largest remainder.
 func (f *Figures) Round(code string) {
-	minor := money.Unit
-	for range Decimals(code) {
-		minor /= 10
-	}
+	minor := money.Minor(code)
 	for _, section := range []*Section{&f.Funds, &f.Costs, &f.Earnings} {
 		section.round(minor)
 	}
@@ -33,11 +21,7 @@ func (f *Figures) Round(code string) {
 }
 
 func nearest(exact, minor money.Amount) Figure {
-	half := minor / 2
-	if exact < 0 {
-		half = -half
-	}
-	return Figure{Exact: exact, Rounded: (exact + half) / minor * minor}
+	return Figure{Exact: exact, Rounded: exact.Round(minor)}
 }
 
 // round takes each line down, and gives the minor units that are then missing to the lines that lost most.

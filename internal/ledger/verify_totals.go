@@ -43,9 +43,9 @@ const dayTotals = `
 	FROM ledger_days d FULL JOIN (
 		SELECT team_id, day, coalesce(provider_team_id, 0) AS provider_team_id, coalesce(version_id, 0) AS version_id,
 			coalesce(agent_id, 0) AS agent_id, coalesce(user_id, 0) AS user_id, kind, coalesce(to_char(corrects_month, 'YYYY-MM'), '') AS corrects,
-			count(call_id) AS calls, sum(units) AS units, sum(cost_of(kind, amount)) AS cost
-		FROM ledger_entries WHERE cost_of(kind, amount) <> 0 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
-	) e USING (team_id, day, provider_team_id, version_id, agent_id, user_id, kind, corrects),
+			coalesce(subscription_id, 0) AS subscription_id, count(call_id) AS calls, sum(units) AS units, sum(cost_of(kind, amount)) AS cost
+		FROM ledger_entries WHERE cost_of(kind, amount) <> 0 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9
+	) e USING (team_id, day, provider_team_id, version_id, agent_id, user_id, kind, corrects, subscription_id),
 	LATERAL (VALUES ('calls', d.calls, e.calls), ('units', d.units, e.units), ('cost', d.cost, e.cost)) f (figure, stored, computed)`
 
 const statementTotals = `

@@ -28,3 +28,19 @@ func (w Warning) MarkSent(tx db.Tx, month Month) error {
 func (w Warning) Rearm(tx db.Tx, month Month) error {
 	return tx.Exec(`DELETE FROM budget_warnings WHERE (month, team_id, cap_id, level) = (?, ?, ?, ?)`, month.First(), w.TeamID, w.CapID, w.Level).Error
 }
+
+// Standings has a text for each team that changes whenever its budget or caps, or its use of them, do.
+func Standings(tx db.Tx) (map[int64]string, error) {
+	var rows []struct {
+		TeamID   int64
+		Standing string
+	}
+	err := tx.Raw(`SELECT team_id, concat_ws(' ', balance, spent, credit_limit, caps) AS standing FROM accounts
+		LEFT JOIN (SELECT team_id, array_agg((id, amount, spent) ORDER BY id) AS caps FROM spending_caps GROUP BY 1) c USING (team_id)
+		WHERE kind = 'budget'`).Scan(&rows).Error
+	standings := make(map[int64]string, len(rows))
+	for _, row := range rows {
+		standings[row.TeamID] = row.Standing
+	}
+	return standings, err
+}

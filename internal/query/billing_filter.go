@@ -29,6 +29,7 @@ type LedgerFilter struct {
 	TeamID, ProviderID int64
 	VersionIDs         []int64
 	Caller             *Caller
+	SubscriptionID     int64
 	CostCentre         string
 	Corrects           string
 }
@@ -52,12 +53,16 @@ func (f LedgerFilter) sides() (sides []side) {
 
 // monthly reports whether the totals by month can answer.
 func (f LedgerFilter) monthly() bool {
-	return f.Day.IsZero() && f.VersionIDs == nil && f.Caller == nil && f.CostCentre == "" && f.Corrects == ""
+	return f.Day.IsZero() && f.VersionIDs == nil && f.Caller == nil && f.SubscriptionID == 0 && f.CostCentre == "" && f.Corrects == ""
 }
 
 // narrow applies what all three tables of the ledger have columns for.
 func (f LedgerFilter) narrow(q *gorm.DB, scope authz.Scope, s side) *gorm.DB {
 	q = inScope(q, s.team, scope).Where("kind IN ?", s.kinds)
+	// A publisher may not learn its customers' cost centres by trying them.
+	if s.earning && f.CostCentre != "" {
+		q = inScope(q, s.other, scope)
+	}
 	if f.TeamID != 0 {
 		q = q.Where("team_id = ?", f.TeamID)
 	}
@@ -79,6 +84,9 @@ func (f LedgerFilter) detail(q *gorm.DB, corrects string) *gorm.DB {
 		q = q.Where(ofCalls).Where("agent_id = ?", c.AgentID)
 	} else if c != nil {
 		q = q.Where(ofCalls).Where("coalesce(agent_id, 0) = 0 AND coalesce(user_id, 0) = ?", c.UserID)
+	}
+	if f.SubscriptionID != 0 {
+		q = q.Where("subscription_id = ?", f.SubscriptionID)
 	}
 	if f.CostCentre != "" {
 		q = inCostCentre(q, f.Month, f.CostCentre)

@@ -48,15 +48,15 @@ func (s side) seen(cost, funds string) string {
 
 // LedgerLines lists entries, newest first.
 func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Request) (paging.Page[LedgerLine], error) {
-	before, err := page.Number()
+	last, err := page.Number()
 	if err != nil {
 		return paging.Page[LedgerLine]{}, err
 	}
 	// One team's lines have an index in the order of ids. All others are read along the days.
 	oneTeam := f.TeamID != 0 || f.ProviderID != 0 || !scope.All && len(scope.TeamIDs) == 1
-	order, earlier := "e.day DESC, e.id DESC", "(day, id) < (SELECT day, id FROM ledger_entries WHERE id = ?)"
+	order, earlier := "e.day DESC, e.id DESC", "(day, id) %s (SELECT day, id FROM ledger_entries WHERE id = ?)"
 	if oneTeam {
-		order, earlier = "e.id DESC", "id < ?"
+		order, earlier = "e.id DESC", "id %s ?"
 	}
 	// Each side is cut to a page before anything is joined.
 	var sides []any
@@ -66,8 +66,12 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 		if oneTeam {
 			q = q.Where("month = ?", f.Month.First())
 		}
-		if before > 0 {
-			q = q.Where(earlier, before)
+		if last > 0 {
+			comparison := "<"
+			if s.earning && last%2 == 1 {
+				comparison = "<="
+			}
+			q = q.Where(fmt.Sprintf(earlier, comparison), last/2)
 		}
 		sides = append(sides, q.Order(order).Limit(page.Size()+1))
 	}
@@ -81,8 +85,16 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 			LEFT JOIN skills s ON s.id = v.skill_id
 			LEFT JOIN teams t ON t.id = e.team_id
 			LEFT JOIN teams p ON p.id = e.provider_team_id`).
-		Order(order).Limit(page.Size() + 1).Find(&lines).Error
-	return paging.Cut(page, lines, func(l LedgerLine) string { return fmt.Sprint(l.ID) }), err
+		Order(order + ", e.kind LIKE 'earning%'").Limit(page.Size() + 1).Find(&lines).Error
+	return paging.Cut(page, lines, LedgerLine.cursor), err
+}
+
+// cursor is odd for the payer's side of an entry, since a page may end between that and the provider's.
+func (l LedgerLine) cursor() string {
+	if strings.HasPrefix(l.Kind, "earning") {
+		return fmt.Sprint(2 * l.ID)
+	}
+	return fmt.Sprint(2*l.ID + 1)
 }
 
 func union(tx db.Tx, parts []any) *gorm.DB {

@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
 	"strings"
 
 	"skillyard/internal/money"
@@ -21,7 +22,9 @@ type Decimals int
 // DecimalsOf makes room for the finest amount in a column.
 func DecimalsOf[Row any](rows []Row, amount func(Row) money.Amount) (d Decimals) {
 	for _, row := range rows {
-		d = max(d, decimalsIn(amount(row)))
+		if a := amount(row); a%money.Unit != 0 {
+			d = max(d, decimalsIn(a))
+		}
 	}
 	return d
 }
@@ -29,6 +32,13 @@ func DecimalsOf[Row any](rows []Row, amount func(Row) money.Amount) (d Decimals)
 func decimalsIn(a money.Amount) Decimals {
 	_, fraction, _ := strings.Cut(a.String(), ".")
 	return Decimals(len(fraction))
+}
+
+func (d Decimals) pad(ctx context.Context, a money.Amount) string {
+	if d > 0 && bare(ctx, a) {
+		return "." + strings.Repeat("0", int(d))
+	}
+	return strings.Repeat("0", int(max(0, d-decimalsIn(a))))
 }
 
 // Amount is Amount for a right-aligned cell, padded so that the column's decimal points line up.
@@ -54,9 +64,9 @@ func (d Decimals) Amount(a money.Amount) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var2 string
-		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(strings.Repeat("0", int(max(0, d-decimalsIn(a))))).Resolve(ctx)
+		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(d.pad(ctx, a)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/decimals.templ`, Line: 27, Col: 83}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/decimals.templ`, Line: 37, Col: 47}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -24,7 +24,15 @@ func Money(ctx context.Context, a money.Amount) string {
 		sign = Currency(ctx) + "\u00a0"
 	}
 	whole, fraction, _ := strings.Cut(a.String(), ".")
+	if bare(ctx, a) {
+		return sign + group(whole)
+	}
 	return sign + group(whole) + "." + fraction
+}
+
+// bare reports whether an amount is written without decimals, as whole yen are.
+func bare(ctx context.Context, a money.Amount) bool {
+	return a%money.Unit == 0 && money.Decimals(Currency(ctx)) == 0
 }
 
 // Count writes a number that is not negative with its thousands apart.

@@ -25,6 +25,14 @@ func TestMoneyKeepsEveryDecimal(t *testing.T) {
 	require.Equal(t, "CHF\u00a0100.00", Money(WithEnv(t.Context(), Env{Currency: "CHF"}), 100*money.Unit))
 }
 
+func TestWholeYenHaveNoDecimals(t *testing.T) {
+	yen := WithEnv(t.Context(), Env{Currency: "JPY"})
+	var out bytes.Buffer
+	require.NoError(t, Decimals(2).Amount(1235*money.Unit).Render(yen, &out))
+	require.Regexp(t, `data-pad="\.00".*1,235<span class="fine"></span>`, out.String())
+	require.Contains(t, Money(yen, 50*money.Cent), "0.50")
+}
+
 func TestAxisHasRoundTicksThatCoverTheData(t *testing.T) {
 	ticks := func(values ...int64) []int64 {
 		var c Chart

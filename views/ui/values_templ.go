@@ -36,7 +36,7 @@ func Amount(a money.Amount) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		text := Money(ctx, a)
 		cut := strings.LastIndex(text, ".") + len(".00")
-		if a > -money.Unit && a < money.Unit {
+		if a > -money.Unit && a < money.Unit || bare(ctx, a) {
 			cut = len(text)
 		}
 		{

@@ -39,15 +39,16 @@ type LedgerLines struct {
 // LedgerQuery picks ledger lines.
 type LedgerQuery struct {
 	Paged
-	Month      string `query:"month" example:"2026-12" doc:"The current month if left out."`
-	Day        string `query:"day" example:"2026-12-31" doc:"Wins over month."`
-	Kind       string `query:"kind" doc:"A kind of entry, or one of the groups cost, calls, adjustment, funds, granted, earning and net."`
-	Payer      string `query:"team" doc:"The team that paid."`
-	Provider   string `query:"provider_team" doc:"The team that earned."`
-	Skill      string `query:"skill"`
-	Caller     string `query:"caller" example:"agent:7"`
-	CostCentre string `query:"cost_centre" doc:"A code, or (none)."`
-	Corrects   string `query:"corrects" doc:"A closed month, or none."`
+	Month        string `query:"month" example:"2026-12" doc:"The current month if left out."`
+	Day          string `query:"day" example:"2026-12-31" doc:"Wins over month."`
+	Kind         string `query:"kind" doc:"A kind of entry, or one of the groups cost, calls, adjustment, funds, granted, earning and net."`
+	Payer        string `query:"team" doc:"The team that paid."`
+	Provider     string `query:"provider_team" doc:"The team that earned."`
+	Skill        string `query:"skill"`
+	Caller       string `query:"caller" example:"agent:7"`
+	Subscription string `query:"subscription" example:"7" doc:"The id of the subscription that paid."`
+	CostCentre   string `query:"cost_centre" doc:"A code, or (none)."`
+	Corrects     string `query:"corrects" doc:"A closed month, or none."`
 }
 
 func (a *API) listLedger(ctx context.Context, actor authz.Actor, in *LedgerQuery) (LedgerLines, error) {
@@ -62,7 +63,7 @@ type teamLedgerInput struct {
 func (a *API) listTeamLedger(ctx context.Context, actor authz.Actor, in *teamLedgerInput) (LedgerLines, error) {
 	lines, err := a.app.Billing.Lines(ctx, actor, in.Team, billing.LineFilter{
 		Month: in.Month, Day: in.Day, Kind: in.Kind, Team: in.Payer, Provider: in.Provider,
-		Skill: in.Skill, Caller: in.Caller, CostCentre: in.CostCentre, Corrects: in.Corrects,
+		Skill: in.Skill, Caller: in.Caller, Subscription: in.Subscription, CostCentre: in.CostCentre, Corrects: in.Corrects,
 	}, in.page())
 	return LedgerLines{reportPeriodOf(lines.Period), listOf(lines.Page, ledgerLineOf), lines.Total.String()}, err
 }

@@ -97,7 +97,7 @@ func (s *Service) Earnings(ctx context.Context, actor authz.Actor, slug, month, 
 
 // CostCentres divides a month's spending by the cost centre that each team had on each day.
 func (s *Service) CostCentres(ctx context.Context, actor authz.Actor, month string, page paging.Request) (Breakdown, error) {
-	scope, err := s.readable(ctx, actor, "")
+	scope, err := s.ScopeFor(ctx, actor, authz.ReadBilling, "")
 	if err != nil {
 		return Breakdown{}, err
 	}

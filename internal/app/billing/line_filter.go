@@ -26,6 +26,8 @@ type LineFilter struct {
 	Skill          string
 	// Caller is agent:ID or user:ID.
 	Caller string
+	// Subscription is the id of the one that paid.
+	Subscription string
 	// CostCentre is a code, or query.NoCostCentre.
 	CostCentre string
 	// Corrects is the closed month that late corrections are about, or "none" for all other lines.
@@ -66,6 +68,11 @@ func (f LineFilter) resolve(tx db.Tx) (q query.LedgerFilter, err error) {
 	}
 	if q.Caller, err = parseCaller(f.Caller); err != nil {
 		return q, err
+	}
+	if f.Subscription != "" {
+		if q.SubscriptionID, err = strconv.ParseInt(f.Subscription, 10, 64); err != nil || q.SubscriptionID <= 0 {
+			return q, fault.Field("subscription", "The subscription must be an id, such as 7.")
+		}
 	}
 	if f.Corrects != "" && f.Corrects != query.None {
 		month, err := ledger.ParseMonth(f.Corrects)

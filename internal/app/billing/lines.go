@@ -26,7 +26,7 @@ type Ledger struct {
 
 // Lines lists a team's ledger, newest first. With no slug, it lists those of all teams that the reader may see.
 func (s *Service) Lines(ctx context.Context, actor authz.Actor, slug string, filter LineFilter, page paging.Request) (l Ledger, err error) {
-	scope, err := s.readable(ctx, actor, slug)
+	scope, err := s.ScopeFor(ctx, actor, authz.ReadBilling, slug)
 	if err != nil {
 		return l, err
 	}

@@ -27,7 +27,7 @@ type Overview struct {
 // Overview reports on a month such as 2026-12, or on this one if month is empty.
 // Finance sees every team, and anyone else their own.
 func (s *Service) Overview(ctx context.Context, actor authz.Actor, month string) (o Overview, err error) {
-	scope, err := s.readable(ctx, actor, "")
+	scope, err := s.ScopeFor(ctx, actor, authz.ReadBilling, "")
 	if err != nil {
 		return o, err
 	}
@@ -84,7 +84,7 @@ type Debts struct {
 
 // Debts lists the pairs of teams of which the reader may see either.
 func (s *Service) Debts(ctx context.Context, actor authz.Actor, month string, page paging.Request) (d Debts, err error) {
-	scope, err := s.readable(ctx, actor, "")
+	scope, err := s.ScopeFor(ctx, actor, authz.ReadBilling, "")
 	if err != nil {
 		return d, err
 	}

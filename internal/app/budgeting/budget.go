@@ -59,11 +59,20 @@ func (s *Service) Budget(ctx context.Context, actor authz.Actor, slug, month str
 
 // Budgets is Budget for every team that the actor may read, by name.
 func (s *Service) Budgets(ctx context.Context, actor authz.Actor, month string) ([]Budget, error) {
-	scope, err := s.readable(ctx, actor, "")
+	scope, err := s.ScopeFor(ctx, actor, authz.ReadBilling, "")
 	if err != nil {
 		return nil, err
 	}
 	return budgetsIn(s.DB.Read(ctx), scope, month, s.Clock.Now())
+}
+
+// BudgetWithin is Budget for a report that has authorised its reader, and reads all its figures in one transaction.
+func BudgetWithin(tx db.Tx, teamID int64, month ledger.Month, now time.Time) (Budget, error) {
+	budgets, err := budgetsIn(tx, only(teamID), month.String(), now)
+	if err != nil {
+		return Budget{}, err
+	}
+	return budgets[0], nil
 }
 
 func budgetsIn(tx db.Tx, scope authz.Scope, monthText string, now time.Time) ([]Budget, error) {

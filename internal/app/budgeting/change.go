@@ -52,11 +52,7 @@ func announce(ch *core.Change, team identity.Team, event audit.Event, title stri
 	if err := record(ch, team, event); err != nil {
 		return err
 	}
-	owners, err := identity.MembersWithRole(ch.Tx, team.ID, authz.Owner)
-	if err != nil {
-		return err
-	}
-	return ch.NotifyInTeam(team.ID, owners, notify.Message{Kind: event.Action, Link: budgetPath(team.Slug), Title: title})
+	return ch.NotifyOwners(team.ID, notify.Message{Kind: event.Action, Link: budgetPath(team.Slug), Title: title})
 }
 
 func budgetPath(slug string) string { return "/teams/" + slug + "/billing/budget" }

@@ -16,7 +16,7 @@ import (
 
 // CostCentres lists a team's cost centres over time or, if slug is empty, those of every team that the actor may read.
 func (s *Service) CostCentres(ctx context.Context, actor authz.Actor, slug string) ([]query.CostCentreSpan, error) {
-	scope, err := s.readable(ctx, actor, slug)
+	scope, err := s.ScopeFor(ctx, actor, authz.ReadBilling, slug)
 	if err != nil {
 		return nil, err
 	}

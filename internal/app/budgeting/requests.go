@@ -19,7 +19,7 @@ import (
 
 // Requests lists a team's requests or, if slug is empty, those of every team that the actor may read.
 func (s *Service) Requests(ctx context.Context, actor authz.Actor, slug string, status ledger.RequestStatus, page paging.Request) (none paging.Page[query.BudgetRequest], err error) {
-	scope, err := s.readable(ctx, actor, slug)
+	scope, err := s.ScopeFor(ctx, actor, authz.ReadBilling, slug)
 	if err != nil {
 		return none, err
 	}

@@ -97,8 +97,13 @@ func (l limit) title(level string) string {
 
 // Warn sends the warnings that are due. Any number of replicas may run it at once.
 func (s *Service) Warn(ctx context.Context) error {
-	return s.QuietChange(ctx, authz.System(), func(ch *core.Change) error {
+	var looked *look
+	err := s.QuietChange(ctx, authz.System(), func(ch *core.Change) error {
 		if got, err := ch.TryLock(warningsLock); !got {
+			return err
+		}
+		scope, next, err := s.lastLook.Load().next(ch.Tx, ch.Now)
+		if err != nil || scope.Empty() {
 			return err
 		}
 		// Until the month has been turned, its allowances are missing and its caps are the last one's.
@@ -106,7 +111,7 @@ func (s *Service) Warn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		limits, err := limitsIn(ch.Tx, authz.Scope{All: true}, ch.Now)
+		limits, err := limitsIn(ch.Tx, scope, ch.Now)
 		if err != nil || months.Open != limits.month {
 			return err
 		}
@@ -118,8 +123,13 @@ func (s *Service) Warn(ctx context.Context) error {
 				}
 			}
 		}
+		looked = next
 		return err
 	})
+	if err == nil && looked != nil {
+		s.lastLook.Store(looked)
+	}
+	return err
 }
 
 func (l limit) warn(ch *core.Change, level string) error {

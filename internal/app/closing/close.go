@@ -129,7 +129,7 @@ func announceClose(ch *core.Change, month ledger.Month, statements []ledger.Stat
 		if cost += s.Costs.Total.Exact; len(s.Funds.Lines)+len(s.Costs.Lines)+len(s.Earnings.Lines) == 0 {
 			continue
 		}
-		err := tellOwners(ch, s.TeamID, notify.Message{
+		err := ch.NotifyOwners(s.TeamID, notify.Message{
 			Kind: action, Link: statementPath(s.Team, month.String()),
 			Title: fmt.Sprintf("The statement of %s for %s is final: %s", s.TeamName, month.Name(), s.Reference()),
 		})

@@ -94,7 +94,7 @@ func (s *Service) Adjust(ctx context.Context, actor authz.Actor, slug string, fo
 		if err := auditEntry(ch, "billing.adjust", team.Slug, c, entry); err != nil {
 			return err
 		}
-		return tellOwners(ch, team.ID, notify.Message{
+		return ch.NotifyOwners(team.ID, notify.Message{
 			Kind: "billing.adjust", Link: statementPath(team.Slug, c.Month),
 			Title: fmt.Sprintf("%s adjusted the costs of %s %s by %s %s: %s", actor.Name, team.Name, form.Direction, entry.Amount, desk.Currency, c.Reason),
 		})

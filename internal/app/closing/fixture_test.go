@@ -88,7 +88,10 @@ func (f *fixture) moveTo(month time.Month, day, hour int) {
 
 func (f *fixture) grant(team int64, amount money.Amount) {
 	require.NoError(f.t, f.DB.Tx(f.t.Context(), func(tx db.Tx) error {
-		_, err := ledger.Fund(tx, f.clock, &ledger.Grant{TeamID: team, Amount: amount})
+		desk, err := ledger.Lock(tx, f.clock, team)
+		if err == nil {
+			_, err = desk.Fund(&ledger.Grant{TeamID: team, Amount: amount})
+		}
 		return err
 	}))
 }

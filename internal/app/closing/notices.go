@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"skillyard/internal/app/core"
-	"skillyard/internal/authz"
 	"skillyard/internal/identity"
 	"skillyard/internal/ledger"
 	"skillyard/internal/notify"
@@ -54,19 +53,11 @@ func tellTeams(ch *core.Change, c *ledger.Correction, sums map[int64]ledger.Shar
 			link = "/calls/" + c.CallID.String()
 		}
 		title := fmt.Sprintf(format, team.Name, (-sums[teamID].Cost).String()+" "+settings.Currency, calls, c.Reason)
-		if err := tellOwners(ch, teamID, notify.Message{Kind: "billing.refund", Title: title, Link: link}); err != nil {
+		if err := ch.NotifyOwners(teamID, notify.Message{Kind: "billing.refund", Title: title, Link: link}); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func tellOwners(ch *core.Change, teamID int64, message notify.Message) error {
-	owners, err := identity.MembersWithRole(ch.Tx, teamID, authz.Owner)
-	if err != nil {
-		return err
-	}
-	return ch.NotifyInTeam(teamID, owners, message)
 }
 
 func statementPath(team, month string) string {

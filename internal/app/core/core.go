@@ -31,6 +31,19 @@ func (c *Core) Authorize(actor authz.Actor, action authz.Action, target authz.Ta
 	return err
 }
 
+// ScopeFor is the team named or, if slug is empty, every team in which the actor may take the action.
+func (c *Core) ScopeFor(ctx context.Context, actor authz.Actor, action authz.Action, slug string) (authz.Scope, error) {
+	if slug != "" {
+		team, err := c.TeamFor(ctx, actor, action, slug)
+		return authz.Scope{TeamIDs: []int64{team.ID}}, err
+	}
+	scope := c.Policy.Scope(actor, action)
+	if scope.Empty() {
+		return scope, c.Authorize(actor, action, authz.Org())
+	}
+	return scope, nil
+}
+
 // TeamFor finds a team in which the actor may take the action.
 func (c *Core) TeamFor(ctx context.Context, actor authz.Actor, action authz.Action, slug string) (identity.Team, error) {
 	team, err := identity.TeamBySlug(c.DB.Read(ctx), slug)

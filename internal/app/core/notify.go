@@ -35,6 +35,15 @@ func (ch *Change) NotifyInTeam(teamID int64, userIDs []int64, message notify.Mes
 	return ch.Notify(userIDs, message)
 }
 
+// NotifyOwners tells a team's owners.
+func (ch *Change) NotifyOwners(teamID int64, message notify.Message) error {
+	owners, err := identity.MembersWithRole(ch.Tx, teamID, authz.Owner)
+	if err != nil {
+		return err
+	}
+	return ch.NotifyInTeam(teamID, owners, message)
+}
+
 // Notify tells people, other than the one who made the change: in their inboxes, and by mail if they want that.
 func (ch *Change) Notify(userIDs []int64, message notify.Message) error {
 	others := slices.DeleteFunc(slices.Clone(userIDs), func(id int64) bool { return id == ch.Actor.UserID })

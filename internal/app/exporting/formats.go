@@ -81,7 +81,8 @@ func writeWorkbook(w io.Writer, s sheet) error {
 
 func writePDF(w io.Writer, s sheet) error {
 	issuer := cmp.Or(s.Organisation, "Skillyard")
-	if s.isStatement() {
+	// A month that has not begun has no statement.
+	if s.isStatement() && !s.Month(s.now).Before(monthOf(s.From)) {
 		statements, err := query.Statements(s.Tx, monthOf(s.From), s.Month(s.now), s.team.ID)
 		if err != nil {
 			return err

@@ -130,6 +130,7 @@ func checkPDF(t *testing.T, b *books) {
 	require.Less(t, len(file), 200<<10, "only a subset of it")
 	require.Contains(t, pdfText(t, b.export("format=pdf")), "Provisional")
 	require.Contains(t, pdfText(t, b.export("format=pdf&group=day")), "Provisional")
+	require.NotContains(t, pdfText(t, b.export("format=pdf&month=2026-04")), "Closing balance")
 	require.Contains(t, pdfText(t, b.export("format=pdf&group=detail")), "|2026-03-08|buyer|", "a date stays on one line")
 }
 

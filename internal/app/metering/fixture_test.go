@@ -58,7 +58,10 @@ func (f *fixture) team(slug string) int64 {
 
 func (f *fixture) grant(teamID int64, amount money.Amount) {
 	require.NoError(f.t, f.db.Tx(context.Background(), func(tx db.Tx) error {
-		_, err := ledger.Fund(tx, f.clock, &ledger.Grant{TeamID: teamID, Amount: amount})
+		desk, err := ledger.Lock(tx, f.clock, teamID)
+		if err == nil {
+			_, err = desk.Fund(&ledger.Grant{TeamID: teamID, Amount: amount})
+		}
 		return err
 	}))
 }

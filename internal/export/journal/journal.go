@@ -33,7 +33,7 @@ func Table(s export.Source, group export.Group, accounts Accounts, readsAllTeams
 	}
 	return export.Table{Columns: columns, Each: func(visit func([]any) error) error {
 		var entry int64
-		totals := runningTotals{currency: s.Currency, exact: map[teamMonth]money.Amount{}}
+		totals := runningTotals{minor: money.Minor(s.Currency), exact: map[teamMonth]money.Amount{}}
 		return s.Each(s.Tx, facets, func(c *query.Charge) error {
 			entry++
 			debited, credited := side{accounts.Expense, c.CostCentre, c.Team}, side{accounts.Revenue, c.ProviderCostCentre, c.ProviderTeam}
@@ -64,20 +64,13 @@ type teamMonth struct {
 
 // runningTotals rounds each team's total so far, not its entries, so that they add up to its statement's costs.
 type runningTotals struct {
-	currency string
-	exact    map[teamMonth]money.Amount
+	minor money.Amount
+	exact map[teamMonth]money.Amount
 }
 
 func (t runningTotals) add(c *query.Charge) (rounded money.Amount) {
 	key := teamMonth{c.Team, c.Month}
 	before := t.exact[key]
 	t.exact[key] += c.Amount
-	return t.round(before+c.Amount) - t.round(before)
-}
-
-// round is the statements' own rule.
-func (t runningTotals) round(exact money.Amount) money.Amount {
-	figures := ledger.Figures{Opening: ledger.Figure{Exact: exact}}
-	figures.Round(t.currency)
-	return figures.Opening.Rounded
+	return (before + c.Amount).Round(t.minor) - before.Round(t.minor)
 }

@@ -7,6 +7,7 @@ import (
 
 	"skillyard/internal/export"
 	"skillyard/internal/ledger"
+	"skillyard/internal/money"
 )
 
 // Warnings say why a period's figures may still change.
@@ -34,7 +35,7 @@ func (d *Document) Statement(s ledger.Statement, issuer string, now time.Time) {
 		},
 		Footer: strings.TrimSpace(fmt.Sprint(s.Team, " · ", s.Month.Name(), " · ", s.Status, " ", s.Reference())),
 	})
-	decimals := ledger.Decimals(s.Currency)
+	decimals := money.Decimals(s.Currency)
 	item := export.Column{Label: "Item", Width: 66}
 	amount := export.Column{Label: "Amount in " + s.Currency, Kind: export.Money, Width: 20}
 	balance := [][]any{{"Opening balance", s.Opening.Rounded}, {"Funds", s.Funds.Total.Rounded}, {"Costs", -s.Costs.Total.Rounded}}
