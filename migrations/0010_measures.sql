@@ -41,6 +41,9 @@ CREATE TABLE measures (
 ) WITH (fillfactor = 70);
 CREATE INDEX ON measures (grain, at);
 
+-- New tables have no statistics, and a nested loop over these would take time squared.
+SET LOCAL enable_nestloop = off;
+
 -- The calls on record. A record does not say why a call fell back, so that counts as an error.
 WITH graded AS (
     SELECT grain, skill_id, date_trunc(grain, started_at, 'UTC') AS at, coalesce(version_id, 0) AS version_id, outcome,

@@ -27,7 +27,6 @@ func (p portal) mount(e *echo.Echo) {
 	public.form("/setup/:token", showSetUp, setUp)
 	public.form("/sign-in", showSignIn, signIn)
 	public.form("/join/:token", showJoin, join)
-	public.form("/password/:token", showChoosePassword, choosePassword)
 
 	private := door{echo: e, portal: p, bodyLimit: formLimit}
 	private.page("/", showHome)
@@ -35,11 +34,6 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/inbox/read", markInboxRead)
 	private.action("/inbox/:id/read", markMessageRead)
 	private.action("/inbox/:id/open", openMessage)
-	private.action("/sign-out", signOut)
-	private.form("/account", showAccount, createToken)
-	private.action("/account/tokens/:id/revoke", revokeToken)
-	private.form("/account/mail", showMailChoice, chooseMail)
-	private.form("/account/password", showChangePassword, changePassword)
 
 	private.page("/demand", showDemand)
 	private.page("/skills", showSkills)
@@ -156,9 +150,6 @@ func (p portal) mount(e *echo.Echo) {
 	private.form("/teams/:team/billing/caps", inTeam(showCaps), inTeam(setCap))
 	private.action("/teams/:team/billing/caps/remove", inTeam(removeCap))
 
-	private.form("/admin/people", showPeople, createPerson)
-	private.result("/admin/people/password-link", "/admin/people", newPasswordLink)
-	private.action("/admin/people/role", setOrganisationRole)
 	private.form("/admin/teams", showTeams, createTeam)
 	private.form("/admin/reviews", showReviews, curate)
 	private.form("/admin/reviews/waivers", showWaivers, waive)
@@ -168,7 +159,13 @@ func (p portal) mount(e *echo.Echo) {
 	private.action("/admin/secrets/withdraw", withdrawFolder)
 	private.page("/admin/jobs", showJobs)
 	private.action("/admin/jobs/:id/retry", retryQueuedJob)
-	private.page("/admin/audit", showAudit)
 	private.form("/admin/settings", showSettings, saveSettings)
 	private.form("/admin/settings/weights", showSettings, saveWeights)
+
+	mountRoles(public, private)
+	mountSignOn(public, private)
+	mountAccounts(public, private)
+	mountAudit(public, private)
+	mountPrivacy(public, private)
+	mountAdoption(public, private)
 }

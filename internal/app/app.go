@@ -6,9 +6,12 @@ import (
 	"context"
 	"log/slog"
 
+	"skillyard/internal/app/access"
 	"skillyard/internal/app/accounts"
+	"skillyard/internal/app/adoption"
 	"skillyard/internal/app/alerting"
 	"skillyard/internal/app/attention"
+	"skillyard/internal/app/auditing"
 	"skillyard/internal/app/billing"
 	"skillyard/internal/app/budgeting"
 	"skillyard/internal/app/closing"
@@ -24,12 +27,14 @@ import (
 	"skillyard/internal/app/monitoring"
 	"skillyard/internal/app/notifying"
 	"skillyard/internal/app/operations"
+	"skillyard/internal/app/privacy"
 	"skillyard/internal/app/probing"
 	"skillyard/internal/app/publishing"
 	"skillyard/internal/app/releasing"
 	"skillyard/internal/app/reporting"
 	"skillyard/internal/app/reviews"
 	"skillyard/internal/app/scraping"
+	"skillyard/internal/app/signon"
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
 	"skillyard/internal/app/tuning"
@@ -78,6 +83,11 @@ type App struct {
 	Sandbox *sandbox.Sandbox
 
 	Accounts    *accounts.Service
+	Access      *access.Service
+	SignOn      *signon.Service
+	Auditing    *auditing.Service
+	Privacy     *privacy.Service
+	Adoption    *adoption.Service
 	Alerting    *alerting.Service
 	Attention   *attention.Service
 	Teams       *teams.Service
@@ -118,6 +128,11 @@ func New(deps Deps) (*App, error) {
 	a = &App{
 		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter, Monitoring: monitor,
 		Accounts:    accounts.New(c),
+		Access:      access.New(c),
+		SignOn:      signon.New(c),
+		Auditing:    auditing.New(c),
+		Privacy:     privacy.New(c),
+		Adoption:    adoption.New(c),
 		Alerting:    alerting.New(c),
 		Attention:   attention.New(c),
 		Teams:       teams.New(c),

@@ -49,6 +49,14 @@ const (
 	ManageReports       Action = "reports.manage"
 	ReadAudit           Action = "audit.read"
 	ManageSettings      Action = "settings.manage"
+	ManageRoles         Action = "roles.manage"
+	ReadRoles           Action = "roles.read"
+	ManageSignOn        Action = "sign_on.manage"
+	ArchiveTeam         Action = "team.archive"
+	ManagePrivacy       Action = "privacy.manage"
+	ErasePayloads       Action = "privacy.erase"
+	ReportUsage         Action = "usage.report"
+	ReadAdoption        Action = "adoption.read"
 )
 
 // phrases complete the sentence "You may not …".
@@ -97,4 +105,12 @@ var phrases = map[Action]string{
 	ManageReports:       "schedule or send these reports",
 	ReadAudit:           "read the audit log",
 	ManageSettings:      "change the installation's settings",
+	ManageRoles:         "make roles, grant named roles or set which data a team may use",
+	ReadRoles:           "read the roles, or ask why someone else may do something",
+	ManageSignOn:        "set up single sign-on",
+	ArchiveTeam:         "archive or restore teams",
+	ManagePrivacy:       "set how long payloads are kept",
+	ErasePayloads:       "erase an end user's payloads from this team's calls",
+	ReportUsage:         "report this team's use of outside tools",
+	ReadAdoption:        "read the overview of adoption and the tools that could be published",
 }

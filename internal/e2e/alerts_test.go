@@ -86,7 +86,9 @@ func (a alerting) live(minutes int, number string, failed int, took time.Duratio
 	}
 }
 
-func (a alerting) open() *st.Reply { return a.owner.Get("/alerts?skill=" + a.skill).Want(http.StatusOK) }
+func (a alerting) open() *st.Reply {
+	return a.owner.Get("/alerts?skill=" + a.skill).Want(http.StatusOK)
+}
 
 // told lists the kinds of the owner's notices of this skill's alerts and breaker, oldest first.
 func (a alerting) told() (kinds []string) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,12 +21,24 @@ const (
 	everyone    = everyPerson + " agent"
 )
 
-// whoMay lists every route with the roles, besides administrators, that are let in. The team
-// roles are those of the team that the path names, which also owns the skill.
-var whoMay = map[string]struct {
+type routeTable map[string]struct {
 	roles string
 	body  any
-}{
+}
+
+// whoMay lists every route with the roles, besides administrators, that are let in. The team
+// roles are those of the team that the path names, which also owns the skill.
+var whoMay = joined(whoMayMarket, whoMayRoles, whoMaySignOn, whoMayAccounts, whoMayAudit, whoMayPrivacy, whoMayAdoption)
+
+func joined(tables ...routeTable) routeTable {
+	all := routeTable{}
+	for _, table := range tables {
+		maps.Copy(all, table)
+	}
+	return all
+}
+
+var whoMayMarket = routeTable{
 	"GET /me":                                            {everyone, nil},
 	"GET /notifications":                                 {everyPerson, nil},
 	"GET /notifications/unread":                          {everyPerson, nil},

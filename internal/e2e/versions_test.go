@@ -67,7 +67,7 @@ func TestAHigherPriceWaitsThirtyDaysAndALowerOneDoesNot(t *testing.T) {
 	cost := func() string { return agent.Invoke("echo", nil).Want(http.StatusOK).At("metadata.cost") }
 
 	admin.Post("/teams/maker/skills", st.Form{"spec": echoVersion(url, "1.1.0", 5), "promote": true}).Want(http.StatusCreated)
-	require.Contains(t, owner.Get("/notifications").At("items.0.title"), "rises to 0.05 per call on 2026-03-31")
+	require.Contains(t, owner.Get("/notifications").At("items.0.title"), "rises to 0.05 USD per call on 2026-03-31")
 	now.Advance(30*24*time.Hour - time.Second)
 	require.Equal(t, "0.02", cost())
 	now.Advance(time.Second)

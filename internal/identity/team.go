@@ -18,6 +18,8 @@ type Team struct {
 	Slug      string
 	Name      string
 	CreatedAt time.Time
+	// ArchivedAt is set while the team can do nothing. Its ledger stays.
+	ArchivedAt *time.Time
 }
 
 // Membership is a person's role in a team.

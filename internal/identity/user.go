@@ -26,6 +26,8 @@ type User struct {
 	Role         string
 	PasswordHash string `json:"-"`
 	CreatedAt    time.Time
+	// DeactivatedAt is set while the person has no access.
+	DeactivatedAt *time.Time
 }
 
 // CleanEmail checks an address and gives the form in which it is stored.

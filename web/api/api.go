@@ -67,7 +67,12 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountCorrections()
 	a.mountStatements()
 	a.mountScheduledReports()
+	a.mountRoles()
+	a.mountSignOn()
+	a.mountAccounts()
 	a.mountAudit()
+	a.mountPrivacy()
+	a.mountAdoption()
 	return a
 }
 

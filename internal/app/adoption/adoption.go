@@ -1,0 +1,10 @@
+// Package adoption is the use cases of adoption: the use that agents report of their own tools, and how far skills have spread.
+package adoption
+
+import "skillyard/internal/app/core"
+
+// Service holds the use cases.
+type Service struct{ *core.Core }
+
+// New returns the use cases.
+func New(c *core.Core) *Service { return &Service{Core: c} }

@@ -1,0 +1,3 @@
+package e2e
+
+var whoMayPrivacy = routeTable{}

@@ -1,0 +1,5 @@
+package web
+
+func mountAudit(public, private door) {
+	private.page("/admin/audit", showAudit)
+}

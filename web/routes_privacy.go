@@ -1,0 +1,4 @@
+package web
+
+func mountPrivacy(public, private door) {
+}

@@ -1,0 +1,4 @@
+package web
+
+func mountRoles(public, private door) {
+}
