@@ -30,12 +30,19 @@ type Credential struct {
 	Kind CredentialKind
 	Hash []byte `json:"-"`
 	// Hint is the secret's last characters, to tell it from others.
-	Hint      string
-	Name      string
-	UserID    *int64
-	AgentID   *int64
-	CreatedAt time.Time
-	ExpiresAt *time.Time
+	Hint    string
+	Name    string
+	UserID  *int64
+	AgentID *int64
+	// CreatedBy is the person who made a key or a token, or zero.
+	CreatedBy int64
+	// Browser and Address are where a session began.
+	Browser, Address string
+	CreatedAt        time.Time
+	ExpiresAt        *time.Time
+	LastUsedAt       *time.Time
+	// ReplacedAt is when a rotation gave the agent a newer key.
+	ReplacedAt *time.Time
 }
 
 // Hash is the form in which a secret is stored and looked up.
@@ -56,6 +63,11 @@ func Issue(tx db.Tx, credential *Credential) (secret string, err error) {
 func Adopt(tx db.Tx, credential *Credential, secret string) (err error) {
 	if credential.Kind == PersonalToken {
 		if credential.Name, err = text.Required("name", credential.Name, maxName); err != nil {
+			return err
+		}
+	}
+	if credential.UserID != nil {
+		if err := NeedActive(tx, *credential.UserID); err != nil {
 			return err
 		}
 	}
@@ -84,10 +96,10 @@ func EndSessions(tx db.Tx, userID int64) error {
 	return tx.Delete(&Credential{}, "user_id = ? AND kind = ?", userID, Session).Error
 }
 
-// DeleteExpired removes the sessions, links and sign-in counts whose time has passed.
-func DeleteExpired(tx db.Tx, now time.Time) error {
-	return tx.Exec(`WITH c AS (DELETE FROM credentials WHERE expires_at <= @now), l AS (DELETE FROM links WHERE expires_at <= @now)
-		DELETE FROM sign_in_attempts WHERE reset_at <= @now`, map[string]any{"now": now}).Error
+// SessionsOf lists a person's sign-ins that have not expired, newest first.
+func SessionsOf(tx db.Tx, userID int64, now time.Time) (sessions []Credential, err error) {
+	err = tx.Order("id DESC").Find(&sessions, "user_id = ? AND kind = ? AND expires_at > ?", userID, Session, now).Error
+	return sessions, err
 }
 
 // DeleteTokensNamed ends a person's tokens of one name.

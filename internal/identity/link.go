@@ -37,10 +37,12 @@ type Link struct {
 	ExpiresAt time.Time
 }
 
-// CreateLink stores a link and returns its token, which is not kept.
+// CreateLink stores a link and returns its token, which is not kept. Without ExpiresAt, it lasts as long as its purpose says.
 func CreateLink(tx db.Tx, link *Link) (token string, err error) {
 	token = rand.Text()
-	link.Hash, link.ExpiresAt = hashBytes(token), link.CreatedAt.Add(linkLifetimes[link.Purpose])
+	if link.Hash = hashBytes(token); link.ExpiresAt.IsZero() {
+		link.ExpiresAt = link.CreatedAt.Add(linkLifetimes[link.Purpose])
+	}
 	return token, tx.Create(link).Error
 }
 

@@ -84,9 +84,10 @@ func RoleInTeam(tx db.Tx, teamID, userID int64) (role string, err error) {
 	return role, err
 }
 
-// MembersWithRole returns the ids of a team's people who hold one of these roles.
+// MembersWithRole returns the ids of a team's active people who hold one of these roles.
 func MembersWithRole(tx db.Tx, teamID int64, roles ...string) (ids []int64, err error) {
-	err = tx.Model(&Membership{}).Where("team_id = ? AND role IN ?", teamID, roles).Order("user_id").Pluck("user_id", &ids).Error
+	err = tx.Model(&Membership{}).Joins("JOIN users u ON u.id = user_id AND u.deactivated_at IS NULL").
+		Where("team_id = ? AND memberships.role IN ?", teamID, roles).Order("user_id").Pluck("user_id", &ids).Error
 	return ids, err
 }
 

@@ -80,9 +80,9 @@ func UserByID(tx db.Tx, id int64) (user User, err error) {
 	return user, db.OrNotFound(err, "That person does not exist.")
 }
 
-// UsersWithRole returns the ids of the people who hold one of these organisation roles.
+// UsersWithRole returns the ids of the active people who hold one of these organisation roles.
 func UsersWithRole(tx db.Tx, roles ...string) (ids []int64, err error) {
-	err = tx.Model(&User{}).Where("role IN ?", roles).Order("id").Pluck("id", &ids).Error
+	err = tx.Model(&User{}).Where("role IN ? AND deactivated_at IS NULL", roles).Order("id").Pluck("id", &ids).Error
 	return ids, err
 }
 
@@ -94,4 +94,13 @@ func SetRole(tx db.Tx, userID int64, role string) error {
 // SetPasswordHash changes a person's password.
 func SetPasswordHash(tx db.Tx, userID int64, hash string) error {
 	return tx.Model(&User{ID: userID}).Update("password_hash", hash).Error
+}
+
+// Rename changes a person's name.
+func Rename(tx db.Tx, userID int64, name string) error {
+	name, err := text.Required("name", name, maxName)
+	if err != nil {
+		return err
+	}
+	return tx.Model(&User{ID: userID}).Update("name", name).Error
 }

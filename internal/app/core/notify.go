@@ -44,9 +44,12 @@ func (ch *Change) NotifyOwners(teamID int64, message notify.Message) error {
 	return ch.NotifyInTeam(teamID, owners, message)
 }
 
-// Notify tells people, other than the one who made the change: in their inboxes, and by mail if they want that.
+// Notify tells active people, other than the one who made the change: in their inboxes, and by mail if they want that.
 func (ch *Change) Notify(userIDs []int64, message notify.Message) error {
-	others := slices.DeleteFunc(slices.Clone(userIDs), func(id int64) bool { return id == ch.Actor.UserID })
+	others, err := identity.ActiveAmong(ch.Tx, slices.DeleteFunc(slices.Clone(userIDs), func(id int64) bool { return id == ch.Actor.UserID }))
+	if err != nil {
+		return err
+	}
 	if err := notify.Send(ch.Tx, others, message, ch.Now); err != nil {
 		return err
 	}

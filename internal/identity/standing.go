@@ -1,0 +1,88 @@
+package identity
+
+import (
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"skillyard/internal/db"
+	"skillyard/internal/fault"
+)
+
+// CheckActive returns CONFLICT for a deactivated person.
+func (u User) CheckActive() error {
+	if u.DeactivatedAt != nil {
+		return fault.New(fault.Conflict, "The account of %s is deactivated. An administrator can reactivate it.", u.Email)
+	}
+	return nil
+}
+
+// NeedActive is CheckActive for a person's id. A deactivation waits for the transaction that asked.
+func NeedActive(tx db.Tx, userID int64) error {
+	user, err := UserByID(db.Tx{DB: tx.Clauses(clause.Locking{Strength: clause.LockingStrengthShare})}, userID)
+	if err != nil {
+		return err
+	}
+	return user.CheckActive()
+}
+
+// ActiveAmong returns those of the ids whose people are not deactivated.
+func ActiveAmong(tx db.Tx, userIDs []int64) (active []int64, err error) {
+	if len(userIDs) > 0 {
+		err = tx.Model(&User{}).Where("id IN ? AND deactivated_at IS NULL", userIDs).Order("id").Pluck("id", &active).Error
+	}
+	return active, err
+}
+
+// Deactivate ends a person's sessions and tokens, the links that are for them, and those that they made.
+func Deactivate(tx db.Tx, user User, now time.Time) error {
+	if err := tx.Model(&User{ID: user.ID}).Update("deactivated_at", now).Error; err != nil {
+		return err
+	}
+	return endAccess(tx, user)
+}
+
+// Reactivate lets a person sign in again. Nothing that was made while they were away starts to work.
+func Reactivate(tx db.Tx, user User) error {
+	if err := tx.Model(&User{ID: user.ID}).Update("deactivated_at", nil).Error; err != nil {
+		return err
+	}
+	return endAccess(tx, user)
+}
+
+func endAccess(tx db.Tx, user User) error {
+	if err := tx.Delete(&Credential{}, "user_id = ?", user.ID).Error; err != nil {
+		return err
+	}
+	return tx.Delete(&Link{}, "email = ? OR created_by = ?", user.Email, user.ID).Error
+}
+
+// CheckOpen returns CONFLICT for an archived team.
+func (t Team) CheckOpen() error {
+	if t.ArchivedAt != nil {
+		return fault.New(fault.Conflict, "The team %s is archived. An administrator can restore it.", t.Name)
+	}
+	return nil
+}
+
+// NeedOpen is CheckOpen for a team's id.
+func NeedOpen(tx db.Tx, teamID int64) error {
+	team, err := TeamByID(tx, teamID)
+	if err != nil {
+		return err
+	}
+	return team.CheckOpen()
+}
+
+// Archive closes a team, and ends its invitations.
+func Archive(tx db.Tx, teamID int64, now time.Time) error {
+	if err := tx.Model(&Team{ID: teamID}).Update("archived_at", now).Error; err != nil {
+		return err
+	}
+	return tx.Delete(&Link{}, "team_id = ?", teamID).Error
+}
+
+// Restore opens an archived team.
+func Restore(tx db.Tx, teamID int64) error {
+	return tx.Model(&Team{ID: teamID}).Update("archived_at", nil).Error
+}
