@@ -57,6 +57,7 @@ const (
 	ErasePayloads       Action = "privacy.erase"
 	ReportUsage         Action = "usage.report"
 	ReadAdoption        Action = "adoption.read"
+	ManageOutsideTools  Action = "adoption.manage"
 )
 
 // phrases complete the sentence "You may not …".
@@ -113,4 +114,5 @@ var phrases = map[Action]string{
 	ErasePayloads:       "erase an end user's payloads from this team's calls",
 	ReportUsage:         "report this team's use of outside tools",
 	ReadAdoption:        "read the overview of adoption and the tools that could be published",
+	ManageOutsideTools:  "link this team's outside tools to skills, or forget them",
 }
