@@ -34,6 +34,9 @@ type Record struct {
 	Units        int64
 	Cost         money.Amount
 	AuthorizedBy string
+	// EndUser, Purpose and ConsentID outlast the payloads in Error and Trace.
+	EndUser            EndUser
+	Purpose, ConsentID string
 	// TraceID is empty when it is DefaultTraceID.
 	TraceID string
 	// Error and Trace are JSON, or nil.
@@ -82,12 +85,14 @@ func QueueRecords(batch *pgx.Batch, records []Record) {
 	queueCallers(batch, records)
 	batch.Queue(`
 		INSERT INTO calls (id, started_at, duration_us, team_id, agent_id, user_id, skill_id, version_id,
-			provider_team_id, units, cost, abandoned, outcome, authorized_by, trace_id, error, trace)
+			provider_team_id, units, cost, abandoned, outcome, authorized_by, trace_id, error, trace,
+			end_user, purpose, consent_id)
 		SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::bigint[]), unnest($4::bigint[]),
 			NULLIF(unnest($5::bigint[]), 0), NULLIF(unnest($6::bigint[]), 0), unnest($7::bigint[]),
 			NULLIF(unnest($8::bigint[]), 0), unnest($9::bigint[]), unnest($10::bigint[]), unnest($11::bigint[]),
 			unnest($12::boolean[]), unnest($13::text[]), unnest($14::text[]), NULLIF(unnest($15::text[]), ''),
-			unnest($16::jsonb[]), unnest($17::text[])
+			unnest($16::jsonb[]), unnest($17::text[]),
+			unnest($18::bytea[]), NULLIF(unnest($19::text[]), ''), NULLIF(unnest($20::text[]), '')
 		ON CONFLICT (id) DO NOTHING`,
 		db.Column(records, func(r *Record) pgtype.UUID { return db.UUID(r.ID) }),
 		db.Column(records, func(r *Record) time.Time { return r.StartedAt }),
@@ -105,5 +110,8 @@ func QueueRecords(batch *pgx.Batch, records []Record) {
 		db.Column(records, func(r *Record) string { return r.AuthorizedBy }),
 		db.Column(records, func(r *Record) string { return r.TraceID }),
 		db.Column(records, func(r *Record) []byte { return r.Error }),
-		db.Column(records, func(r *Record) []byte { return r.Trace }))
+		db.Column(records, func(r *Record) []byte { return r.Trace }),
+		db.Column(records, func(r *Record) []byte { return r.EndUser.Bytes() }),
+		db.Column(records, func(r *Record) string { return r.Purpose }),
+		db.Column(records, func(r *Record) string { return r.ConsentID }))
 }

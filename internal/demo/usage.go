@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/gateway"
 )
 
@@ -118,6 +119,7 @@ func (u *usage) settlement(ctx context.Context, c plannedCall) (_ *gateway.Settl
 		s.Cause = gateway.Cause{Outcome: gateway.Unknown, Err: timedOut()}
 	}
 	s.Trace = u.trace(c, s.Hold != nil)
+	s.EndUser = calls.HashEndUser(s.TeamID, s.Trace.EndUser)
 	s.Slow = c.duration > target.Manifest.SlowAfter()
 	return s, nil
 }

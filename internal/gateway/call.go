@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/fault"
 )
 
@@ -14,6 +15,7 @@ type call struct {
 	began       time.Time
 	access      *Access
 	parties     Parties
+	endUser     calls.EndUser
 	target      Target
 	environment *Environment
 	key         *Key

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/clock"
 	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
@@ -75,7 +76,7 @@ func (g *Gateway) Call(ctx context.Context, access *Access, request Request) (*R
 		CallerID: access.CallerID, InvokedBy: access.CallerName, AuthorizedBy: access.Rule,
 	}}
 	if request.EndUser != "" {
-		c.result.InvokedBy = request.EndUser
+		c.result.InvokedBy, c.endUser = request.EndUser, calls.HashEndUser(c.originTeam(), request.EndUser)
 	}
 	c.beginTrace()
 	err := g.pipeline(ctx, c)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/fault"
 	"skillyard/internal/money"
 )
@@ -62,9 +63,10 @@ type Hold struct {
 type Settlement struct {
 	Parties
 	// Hold is nil if nothing was held or claimed.
-	Hold   *Hold
-	Result *Result
-	Trace  Trace
+	Hold    *Hold
+	Result  *Result
+	Trace   Trace
+	EndUser calls.EndUser
 	// Cause is how the call had ended before a fallback answered it.
 	Cause Cause
 	// Slow is true if the call took longer than its skill promises.

@@ -2,9 +2,6 @@ package gateway
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"time"
 
 	"skillyard/internal/text"
@@ -22,7 +19,7 @@ func (g *Gateway) run(ctx context.Context, c *call) error {
 	began := time.Now()
 	reply := runner.Run(ctx, Attempt{
 		Program: &c.target.Program, CallID: c.result.CallID.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(len(c.trace.Attempts) + 1),
-		Environment: c.environment, UserHash: c.userHash(), Input: c.Input,
+		Environment: c.environment, UserHash: c.endUser.String(), Input: c.Input,
 	})
 	c.ran = time.Since(began)
 	c.last = c.environment.scrubReply(c.target.Classify(reply))
@@ -45,13 +42,4 @@ func (c *call) traceAttempt(began time.Time) {
 	if c.last.Log != "" {
 		c.trace.Log = c.last.Log
 	}
-}
-
-// userHash differs between calling teams, so that a skill cannot join their users up.
-func (c *call) userHash() string {
-	if c.EndUser == "" {
-		return ""
-	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d\x00%s", c.originTeam(), c.EndUser))
-	return hex.EncodeToString(sum[:16])
 }

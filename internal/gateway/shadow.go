@@ -73,7 +73,7 @@ func (g *Gateway) startShadow(c *call, input json.RawMessage) {
 	id := NewCallID(g.clock.Now())
 	copied := shadowCall{
 		Runnable: c.target.Shadow, route: c.access.Route, runner: g.runners[c.target.Shadow.Manifest.Kind],
-		attempt: Attempt{Program: &c.target.Shadow.Program, CallID: id.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(0), UserHash: c.userHash(), Input: bytes.Clone(input)},
+		attempt: Attempt{Program: &c.target.Shadow.Program, CallID: id.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(0), UserHash: c.endUser.String(), Input: bytes.Clone(input)},
 		answer:  Reply{Outcome: c.result.Outcome, Data: bytes.Clone(c.result.Data)},
 		private: c.trace.Sensitive || c.target.Shadow.Manifest.Security.Classification.Sensitive(),
 	}

@@ -27,6 +27,7 @@ func newRecord(s *gateway.Settlement) calls.Record {
 		ID: result.CallID, Parties: calls.Parties(s.Parties), StartedAt: result.StartedAt, Duration: result.Duration,
 		Outcome: string(result.Outcome), Units: result.Units, AuthorizedBy: text.Clip(result.AuthorizedBy, maxLabel),
 		Error: errorJSON(result.Err), Trace: traceJSON(&s.Trace),
+		EndUser: s.EndUser, Purpose: text.Clip(s.Trace.Purpose, maxText), ConsentID: text.Clip(s.Trace.ConsentID, maxLabel),
 	}
 	if result.Outcome == gateway.Succeeded {
 		record.Cost = result.Cost
