@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// The roles that a person can be given.
+// The shipped roles.
 const (
 	Admin   = "admin"
 	Finance = "finance"
@@ -35,6 +35,9 @@ type Actor struct {
 	// Role is the organisation role, if any.
 	Role  string
 	Teams []Seat
+	// Custom is what their custom roles allow, and Named their own named roles. Equip fills both.
+	Custom []CustomRole
+	Named  []string
 	// Address is where the request came from, for the audit log.
 	Address string
 	// ToolMode is how an agent sees its skills over MCP: "all" or "search". It is empty for a person.

@@ -1,4 +1,4 @@
-// Package authz decides who may do what, by Casbin and the rules in policies/.
+// Package authz decides who may do what, by Casbin, the rules in policies/ and the roles that administrators make.
 package authz
 
 import (
@@ -11,33 +11,61 @@ import (
 	stringadapter "github.com/casbin/casbin/v2/persist/string-adapter"
 
 	"skillyard/internal/fault"
+	"skillyard/internal/lru"
 	"skillyard/policies"
 )
 
-// Policy answers questions about one fixed set of rules.
+// Policy answers questions by the shipped rules, and by those of the custom roles that an actor carries.
 type Policy struct {
 	enforcer *casbin.SyncedEnforcer
-	// answers keeps Casbin off the path of a call. It is bounded by roles times actions.
+	shipped  []Role
+	// answers keeps Casbin off the path of a call. It is bounded by shipped roles times actions.
 	answers sync.Map
+	// customAnswers are keyed by the rules themselves, so an edited role never gets an old answer.
+	customAnswers *lru.Cache[question, string]
 }
 
 type question struct {
-	kind, role string
-	action     Action
+	// kind is empty for "self" and "everyone".
+	kind   Kind
+	role   string
+	action Action
+	// rules are a custom role's, and empty for a shipped one.
+	rules string
 }
 
 // Load reads the shipped rules.
 func Load() (*Policy, error) {
+	enforcer, err := newEnforcer(policies.Rules)
+	if err != nil {
+		return nil, err
+	}
+	p := &Policy{enforcer: enforcer, customAnswers: lru.New[question, string](maxRoles * len(phrases))}
+	p.describeShipped(ForOrg, OrgRoles)
+	p.describeShipped(ForTeams, TeamRoles)
+	return p, nil
+}
+
+func newEnforcer(rules string) (*casbin.SyncedEnforcer, error) {
 	parsed, err := model.NewModelFromString(policies.Model)
 	if err != nil {
 		return nil, fmt.Errorf("read the policy model: %w", err)
 	}
-	enforcer, err := casbin.NewSyncedEnforcer(parsed, stringadapter.NewAdapter(policies.Rules))
+	enforcer, err := casbin.NewSyncedEnforcer(parsed, stringadapter.NewAdapter(rules))
 	if err != nil {
 		return nil, fmt.Errorf("read the policy: %w", err)
 	}
-	return &Policy{enforcer: enforcer}, nil
+	return enforcer, nil
 }
+
+// Denial is the cause of a FORBIDDEN fault: the question that was answered no.
+type Denial struct {
+	Action Action
+	// TeamID is zero unless the action was on a team.
+	TeamID int64
+}
+
+func (d Denial) Error() string { return "no role allows " + string(d.Action) }
 
 // Authorize returns the rule that allows the action, or a FORBIDDEN fault that says who may take it.
 func (p *Policy) Authorize(actor Actor, action Action, target Target) (rule string, err error) {
@@ -60,34 +88,42 @@ func (p *Policy) Scope(actor Actor, action Action) Scope {
 	}
 	var scope Scope
 	for _, seat := range actor.Teams {
-		if p.rule(question{"team:", seat.Role, action}) != "" {
+		if p.rule(actor.asks(ForTeams, seat.Role, action)) != "" {
 			scope.TeamIDs = append(scope.TeamIDs, seat.TeamID)
 		}
 	}
 	return scope
 }
 
-// TeamRolesThatMay returns the roles in a team that allow the action.
-func (p *Policy) TeamRolesThatMay(action Action) []string {
-	return p.rolesThatMay("team:", TeamRoles, action)
+// TeamRolesThatMay returns the shipped roles in a team that allow the action.
+func (p *Policy) TeamRolesThatMay(action Action) (names []string) {
+	for _, role := range p.shipped {
+		if role.Kind == ForTeams && role.Has(action) {
+			names = append(names, role.Name)
+		}
+	}
+	return names
 }
 
-// decide tries the narrowest role first, so that the rule on record is the most telling one.
+// Trial is what one of an actor's roles says to an action.
+type Trial struct {
+	// Kind is empty for "self" and "everyone".
+	Kind Kind
+	Role string
+	// Rule is empty if the role does not allow the action.
+	Rule string
+}
+
+// Trials returns the roles that a decision tries, in its order. The first with a rule decides.
+func (p *Policy) Trials(actor Actor, action Action, target Target) (trials []Trial) {
+	for _, q := range actor.questions(nil, action, target) {
+		trials = append(trials, Trial{q.kind, q.role, p.rule(q)})
+	}
+	return trials
+}
+
 func (p *Policy) decide(actor Actor, action Action, target Target) string {
-	held := make([]question, 0, 4)
-	if seat, ok := actor.SeatIn(target.teamID); ok {
-		held = append(held, question{"team:", seat.Role, action})
-	}
-	if actor.UserID != 0 && actor.UserID == target.userID {
-		held = append(held, question{"", "self", action})
-	}
-	if actor.UserID != 0 || actor.AgentID != 0 {
-		held = append(held, question{"", "everyone", action})
-	}
-	if actor.Role != "" {
-		held = append(held, question{"org:", actor.Role, action})
-	}
-	for _, q := range held {
+	for _, q := range actor.questions(make([]question, 0, 4), action, target) {
 		if rule := p.rule(q); rule != "" {
 			return rule
 		}
@@ -95,30 +131,78 @@ func (p *Policy) decide(actor Actor, action Action, target Target) string {
 	return ""
 }
 
+// questions puts the narrowest role first, so that the rule on record is the most telling one.
+func (a Actor) questions(held []question, action Action, target Target) []question {
+	if seat, ok := a.SeatIn(target.teamID); ok {
+		held = append(held, a.asks(ForTeams, seat.Role, action))
+	}
+	if a.UserID != 0 && a.UserID == target.userID {
+		held = append(held, question{role: "self", action: action})
+	}
+	if a.UserID != 0 || a.AgentID != 0 {
+		held = append(held, question{role: "everyone", action: action})
+	}
+	if a.Role != "" {
+		held = append(held, a.asks(ForOrg, a.Role, action))
+	}
+	return held
+}
+
+func (a Actor) asks(kind Kind, role string, action Action) question {
+	for _, custom := range a.Custom {
+		if custom.name == role {
+			return question{kind, role, action, custom.rules}
+		}
+	}
+	return question{kind: kind, role: role, action: action}
+}
+
 func (p *Policy) rule(q question) string {
+	if q.rules != "" {
+		return p.customRule(q)
+	}
 	if known, ok := p.answers.Load(q); ok {
 		return known.(string)
 	}
-	rule := ""
-	if allowed, line, err := p.enforcer.EnforceEx(q.kind+q.role, string(q.action)); err == nil && allowed {
-		rule = strings.Join(line, " may ")
-	}
+	rule := q.putTo(p.enforcer)
 	p.answers.Store(q, rule)
 	return rule
 }
 
-func (p *Policy) rolesThatMay(kind string, roles []string, action Action) (allowed []string) {
-	for _, role := range roles {
-		if p.rule(question{kind, role, action}) != "" {
-			allowed = append(allowed, role)
-		}
+func (p *Policy) customRule(q question) string {
+	rule, known := p.customAnswers.Get(q)
+	if known {
+		return rule
 	}
-	return allowed
+	if enforcer, err := newEnforcer(q.rules); err == nil {
+		rule = q.putTo(enforcer)
+	}
+	p.customAnswers.Set(q, rule)
+	return rule
 }
 
-func (p *Policy) holders(action Action) (roles []string) {
-	for _, role := range p.TeamRolesThatMay(action) {
-		roles = append(roles, "team "+role)
+func (q question) putTo(enforcer *casbin.SyncedEnforcer) string {
+	subject := q.role
+	if q.kind != "" {
+		subject = string(q.kind) + ":" + q.role
 	}
-	return append(roles, p.rolesThatMay("org:", OrgRoles, action)...)
+	if allowed, line, err := enforcer.EnforceEx(subject, string(q.action)); err == nil && allowed {
+		return strings.Join(line, " may ")
+	}
+	return ""
+}
+
+// holders are the shipped roles that allow the action, a team's first.
+func (p *Policy) holders(action Action) []string {
+	var inTeam, inOrg []string
+	for _, role := range p.shipped {
+		switch {
+		case !role.Has(action):
+		case role.Kind == ForTeams:
+			inTeam = append(inTeam, "team "+role.Name)
+		default:
+			inOrg = append(inOrg, role.Name)
+		}
+	}
+	return append(inTeam, inOrg...)
 }

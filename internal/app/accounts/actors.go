@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
 	"skillyard/internal/identity"
@@ -14,12 +15,7 @@ func agentActor(tx db.Tx, id int64) (authz.Actor, error) {
 	if err != nil {
 		return authz.Actor{}, err
 	}
-	team, err := identity.TeamByID(tx, agent.TeamID)
-	seat := authz.Seat{TeamID: team.ID, Slug: team.Slug, Name: team.Name, Role: authz.AgentRole}
-	return authz.Actor{
-		AgentID: agent.ID, Name: agent.Name, Teams: []authz.Seat{seat},
-		ToolMode: agent.ToolMode, MaxResultChars: agent.MaxResultChars, MaxResultItems: agent.MaxResultItems,
-	}, err
+	return core.AgentActor(tx, agent)
 }
 
 func personActor(tx db.Tx, id int64) (authz.Actor, error) {
@@ -27,12 +23,7 @@ func personActor(tx db.Tx, id int64) (authz.Actor, error) {
 	if err != nil {
 		return authz.Actor{}, err
 	}
-	actor := actingAs(user, "")
-	seats, err := identity.SeatsOf(tx, id)
-	for _, seat := range seats {
-		actor.Teams = append(actor.Teams, authz.Seat(seat))
-	}
-	return actor, err
+	return core.PersonActor(tx, user)
 }
 
 // actingAs names a person in the audit log before they have a session.

@@ -2,13 +2,10 @@ package accounts
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
-	"skillyard/internal/fault"
 	"skillyard/internal/identity"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
@@ -22,10 +19,10 @@ func (s *Service) CreatePerson(ctx context.Context, actor authz.Actor, email, na
 	if err := s.Authorize(actor, authz.ManagePeople, authz.Org()); err != nil {
 		return user, "", err
 	}
-	if err := checkOrgRole(role); err != nil {
-		return user, "", err
-	}
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
+		if err := ch.MayGrant(role, authz.Org()); err != nil {
+			return err
+		}
 		user = identity.User{Email: email, Name: name, Role: role, CreatedAt: ch.Now}
 		if err := identity.CreateUser(ch.Tx, &user); err != nil {
 			return err
@@ -43,22 +40,20 @@ func (s *Service) SetRole(ctx context.Context, actor authz.Actor, email, role st
 	if err := s.Authorize(actor, authz.ManagePeople, authz.Org()); err != nil {
 		return user, err
 	}
-	if err := checkOrgRole(role); err != nil {
-		return user, err
-	}
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
-		if err := ch.Lock(adminsLock); err != nil {
+		if err := ch.MayGrant(role, authz.Org()); err != nil {
 			return err
 		}
 		if user, err = identity.UserByEmail(ch.Tx, email); err != nil {
 			return err
 		}
-		admins, err := identity.UsersWithRole(ch.Tx, authz.Admin)
-		if err != nil {
+		if err := ch.MayGrant(user.Role, authz.Org()); err != nil {
 			return err
 		}
-		if role != authz.Admin && slices.Equal(admins, []int64{user.ID}) {
-			return fault.New(fault.Conflict, "%s is the last administrator. Make another one first.", user.Email).At("role")
+		if role != authz.Admin {
+			if err := ch.KeepAdministrator(user.ID); err != nil {
+				return err
+			}
 		}
 		return changeRole(ch, user, role)
 	})
@@ -88,11 +83,4 @@ func changeRole(ch *core.Change, user identity.User, role string) error {
 		return err
 	}
 	return ch.Audit(audit.Event{Action: "user.set_role", Target: user.Email, Before: audit.Fields{"role": user.Role}, After: audit.Fields{"role": role}})
-}
-
-func checkOrgRole(role string) error {
-	if role != "" && !slices.Contains(authz.OrgRoles, role) {
-		return fault.Field("role", "An organisation role is one of %s, or none.", strings.Join(authz.OrgRoles, ", "))
-	}
-	return nil
 }

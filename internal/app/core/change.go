@@ -17,6 +17,8 @@ type Change struct {
 	Actor authz.Actor
 
 	core *Core
+	// granter is set by Granter.
+	granter *authz.Actor
 }
 
 // Change runs fn in a transaction, and then drops what every replica has cached.

@@ -16,15 +16,15 @@ func (s *Service) Invite(ctx context.Context, actor authz.Actor, slug, email, ro
 	if err != nil {
 		return link, "", err
 	}
-	if err := checkTeamRole(role); err != nil {
-		return link, "", err
-	}
 	if email = strings.TrimSpace(email); email != "" {
 		if email, err = identity.CleanEmail(email); err != nil {
 			return link, "", err
 		}
 	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
+		if err := ch.MayGrant(role, authz.Team(team.ID)); err != nil {
+			return err
+		}
 		link = identity.Link{Purpose: identity.Invitation, Email: email, TeamID: &team.ID, Role: role, CreatedBy: actor.UserID, CreatedAt: ch.Now}
 		if token, err = identity.CreateLink(ch.Tx, &link); err != nil {
 			return err

@@ -2,9 +2,6 @@ package teams
 
 import (
 	"context"
-	"slices"
-	"strconv"
-	"strings"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
@@ -31,10 +28,10 @@ func (s *Service) SetMember(ctx context.Context, actor authz.Actor, slug, email,
 	if err != nil {
 		return user, err
 	}
-	if err := checkTeamRole(role); err != nil {
-		return user, err
-	}
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
+		if err := ch.MayGrant(role, authz.Team(team.ID)); err != nil {
+			return err
+		}
 		var before string
 		if user, before, err = seatToChange(ch, team, email, role); err != nil || before == role {
 			return err
@@ -72,34 +69,23 @@ func (s *Service) RemoveMember(ctx context.Context, actor authz.Actor, slug, ema
 	})
 }
 
-// seatToChange finds a person and their present role, and refuses to leave the team without an owner.
+// seatToChange finds a person and their present role. It refuses to take away more than the actor holds, or the last owner.
 func seatToChange(ch *core.Change, team identity.Team, email, newRole string) (user identity.User, role string, err error) {
-	if err := ch.Lock("members of " + strconv.FormatInt(team.ID, 10)); err != nil {
+	if _, err := ch.Granter(); err != nil {
 		return user, "", err
 	}
 	if user, err = identity.UserByEmail(ch.Tx, email); err != nil {
 		return user, "", err
 	}
-	owners, err := identity.MembersWithRole(ch.Tx, team.ID, authz.Owner)
-	if err != nil {
-		return user, "", err
+	if role, err = identity.RoleInTeam(ch.Tx, team.ID, user.ID); err != nil || role == "" || role == newRole {
+		return user, role, err
 	}
-	if newRole != authz.Owner && slices.Equal(owners, []int64{user.ID}) {
-		return user, "", fault.New(fault.Conflict, "%s is this team's last owner. Make another owner first.", user.Email).At("role")
+	if err := ch.MayGrant(role, authz.Team(team.ID)); err != nil || role != authz.Owner {
+		return user, role, err
+	}
+	if err := ch.KeepOwner(team.ID, user.ID); err != nil {
+		return user, role, err
 	}
 	// Or a former owner could use an invitation that they made earlier to get back in.
-	if newRole != authz.Owner && slices.Contains(owners, user.ID) {
-		if err := identity.DeleteLinksBy(ch.Tx, user.ID, team.ID); err != nil {
-			return user, "", err
-		}
-	}
-	role, err = identity.RoleInTeam(ch.Tx, team.ID, user.ID)
-	return user, role, err
-}
-
-func checkTeamRole(role string) error {
-	if !slices.Contains(authz.TeamRoles, role) {
-		return fault.Field("role", "A team role is one of %s.", strings.Join(authz.TeamRoles, ", "))
-	}
-	return nil
+	return user, role, identity.DeleteLinksBy(ch.Tx, user.ID, team.ID)
 }
