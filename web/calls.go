@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,7 @@ func showCalls(v *visit) (err error) {
 	sought := strings.TrimSpace(v.QueryParam("id"))
 	if sought != "" {
 		if call, err := v.app.History.Get(v.ctx, v.actor, sought); err == nil {
-			return v.Redirect(http.StatusSeeOther, "/calls/"+call.ID.String())
+			return v.goTo("/calls/" + call.ID.String())
 		} else if !fault.Is(err, fault.NotFound) {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"skillyard/internal/app/accounts"
 	"skillyard/internal/text"
+	"skillyard/web/request"
 )
 
 const (
@@ -22,9 +23,7 @@ const (
 	longestFlash = 300
 )
 
-func (v *visit) overTLS() bool {
-	return v.Scheme() == "https" || strings.HasPrefix(v.settings.PublicURL, "https:")
-}
+func (v *visit) overTLS() bool { return request.OverTLS(v.Request(), v.settings.PublicURL) }
 
 func (v *visit) setCookie(name, value string, lifetime time.Duration) {
 	v.SetCookie(&http.Cookie{

@@ -71,7 +71,6 @@ func (d door) to(h handler) echo.HandlerFunc {
 
 // newVisit returns a visit that can draw a page, even with an error.
 func (p portal) newVisit(c echo.Context) (*visit, error) {
-	setPageHeaders(c)
 	v := &visit{Context: c, portal: p, ctx: c.Request().Context(), status: http.StatusOK}
 	c.Set(visitKey, v)
 	secret := v.cookie(sessionCookie)

@@ -83,7 +83,11 @@ func (v *visit) finish(err error, to, done string) error {
 	return v.goTo(to)
 }
 
-func (v *visit) goTo(path string) error { return v.Redirect(http.StatusSeeOther, localPath(path)) }
+// goTo redirects, and only within the site.
+func (v *visit) goTo(path string) error {
+	setPageHeaders(v)
+	return v.Redirect(http.StatusSeeOther, localPath(path))
+}
 
 // page draws a view inside the shell.
 func (v *visit) page(title string, view templ.Component) error {
@@ -111,6 +115,7 @@ func (v *visit) render(ctx context.Context, frame, view templ.Component) error {
 	if err := frame.Render(templ.WithChildren(ctx, view), &html); err != nil {
 		return err
 	}
+	setPageHeaders(v)
 	return v.HTMLBlob(v.status, html.Bytes())
 }
 

@@ -25,7 +25,7 @@ const readyTimeout = 2 * time.Second
 // New returns the handler of everything that the server answers.
 func New(a *app.App, settings config.Server, demoSignIns ...demo.SignIn) http.Handler {
 	e := echo.New()
-	e.Use(logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams)
+	e.Use(guardReplies(settings.PublicURL), logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams)
 	if len(settings.TrustedProxies) > 0 {
 		e.Pre(request.BehindProxies(settings.TrustedProxies))
 	}

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"skillyard/internal/app"
 	"skillyard/internal/clock"
@@ -19,13 +18,6 @@ import (
 	"skillyard/internal/demo"
 	"skillyard/internal/jobs"
 	"skillyard/web"
-)
-
-const (
-	readHeaderTimeout = 10 * time.Second
-	// readTimeout is for a request's body. It does not bound the work that follows.
-	readTimeout = 2 * time.Minute
-	idleTimeout = 2 * time.Minute
 )
 
 // Options is what a server takes from its surroundings.
@@ -109,13 +101,13 @@ func (s *Server) start(ctx context.Context) error {
 
 func (s *Server) serve(listener net.Listener) {
 	httpServer := &http.Server{
-		Handler: web.New(s.App, s.settings, s.demoSignIns...), ReadHeaderTimeout: readHeaderTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
+		Handler:  web.New(s.App, s.settings, s.demoSignIns...),
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
 	s.Failed = failed
 	go func() {
-		if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := clientPatience.serve(httpServer, listener); !errors.Is(err, http.ErrServerClosed) {
 			failed <- err
 		}
 	}()

@@ -32,18 +32,14 @@ func Mount(e *echo.Echo, service *feeds.Service) {
 		"/.well-known/skills/index.json":       s.olderIndex,
 		"/.well-known/skills/:name/*":          s.file,
 	} {
-		e.GET(prefix+":token"+path, handler, private)
+		e.GET(prefix+":token"+path, handler)
 	}
 }
 
-// private keeps caches from holding a feed, and browsers from running a publisher's file as our page.
-func private(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		header := c.Response().Header()
-		header.Set(echo.HeaderCacheControl, "no-store")
-		header.Set(echo.HeaderXContentTypeOptions, "nosniff")
-		return next(c)
-	}
+// attach sends a publisher's file as one to save, never to show.
+func attach(c echo.Context, contentType string, file []byte) error {
+	c.Response().Header().Set(echo.HeaderContentDisposition, "attachment")
+	return c.Blob(http.StatusOK, contentType, file)
 }
 
 type entry struct {
@@ -93,7 +89,7 @@ func (s server) archive(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.Blob(http.StatusOK, "application/zip", p.Archive)
+	return attach(c, "application/zip", p.Archive)
 }
 
 func (s server) file(c echo.Context) error {
@@ -104,5 +100,5 @@ func (s server) file(c echo.Context) error {
 	if !p.Files.Has(c.Param("*")) {
 		return fault.New(fault.NotFound, "%s has no such file.", p.Name)
 	}
-	return c.Blob(http.StatusOK, echo.MIMEOctetStream, p.Files[c.Param("*")])
+	return attach(c, echo.MIMEOctetStream, p.Files[c.Param("*")])
 }

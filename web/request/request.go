@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 )
@@ -45,5 +46,17 @@ func BaseURL(r *http.Request, publicURL string) string {
 	if publicURL != "" {
 		return publicURL
 	}
+	if OverTLS(r, "") {
+		return "https://" + r.Host
+	}
 	return "http://" + r.Host
+}
+
+// scheme believes any sender, who can only make their own replies stricter. Echo's default goes by the
+// peer's address, which BehindProxies has replaced with the client's.
+var scheme = echo.LegacySchemeExtractor()
+
+// OverTLS reports whether the client reaches us through a proxy that speaks TLS.
+func OverTLS(r *http.Request, publicURL string) bool {
+	return strings.HasPrefix(publicURL, "https:") || scheme(r) == "https"
 }
