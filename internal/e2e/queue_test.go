@@ -3,12 +3,14 @@ package e2e
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
@@ -67,4 +69,21 @@ func TestPromise10_RacingReplicasRunAJobOnceAndCatchUp(t *testing.T) {
 	require.Zero(t, race(nil))
 	moved.Set(moved.Now().Add(time.Minute))
 	require.EqualValues(t, 1, race(nil), "a failed run is tried again")
+}
+
+func TestSharedJobsThatFallDueTogetherLeaveConnectionsForTheirWork(t *testing.T) {
+	a := st.Start(t).Running.App
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	never := func(_ context.Context, after time.Time) (time.Time, error) { return after.AddDate(1, 0, 0), nil }
+	var jobs errgroup.Group
+	for i := range 2 * a.DB.Pool.Config().MaxConns {
+		jobs.Go(func() error {
+			return a.Operations.RunOnce(ctx, fmt.Sprint("job ", i), never, func(ctx context.Context) error {
+				time.Sleep(50 * time.Millisecond)
+				return a.DB.Pool.Ping(ctx)
+			})
+		})
+	}
+	require.NoError(t, jobs.Wait())
 }

@@ -18,6 +18,8 @@ type Service struct {
 	sender *smtp.Sender
 	// replica names this server among the others, which may share its host.
 	replica string
+	// sharing has a token for each shared job that is running here.
+	sharing chan struct{}
 
 	tracking sync.Mutex
 	turns    []*Turn
@@ -26,5 +28,8 @@ type Service struct {
 // New returns the use cases. sender is nil without a mail server.
 func New(c *core.Core, sender *smtp.Sender) *Service {
 	host, _ := os.Hostname()
-	return &Service{Core: c, sender: sender, replica: cmp.Or(host, "replica") + "-" + strings.ToLower(rand.Text()[:4])}
+	return &Service{
+		Core: c, sender: sender, replica: cmp.Or(host, "replica") + "-" + strings.ToLower(rand.Text()[:4]),
+		sharing: make(chan struct{}, sharedAtOnce),
+	}
 }

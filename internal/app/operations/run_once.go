@@ -14,6 +14,9 @@ import (
 const (
 	retryAfter     = time.Minute
 	maxErrorLength = 1000
+	// A shared job's lock takes one connection and its work others. Unbounded, jobs that fall due
+	// together, as all do at a start, could hold the whole pool and wait for each other for ever.
+	sharedAtOnce = 5
 )
 
 // JobRun is the latest run of a job that one replica runs for all.
@@ -31,6 +34,12 @@ type Next func(ctx context.Context, after time.Time) (time.Time, error)
 // RunOnce runs a job if it is due and no other replica is running it. A run that was missed or cut
 // off is still due, so it happens as soon as any replica is up.
 func (s *Service) RunOnce(ctx context.Context, name string, next Next, job func(context.Context) error) error {
+	select {
+	case s.sharing <- struct{}{}:
+		defer func() { <-s.sharing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	var failure error
 	err := s.DB.Tx(ctx, func(tx db.Tx) error {
 		if mine, err := tx.TryLock("job " + name); err != nil || !mine {
