@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -68,4 +69,26 @@ func TestLaterVersionsAndDrafts(t *testing.T) {
 	u.run(0, "call", "greet", "--input", `{"name": "x"}`)
 	require.Contains(t, u.run(1, "call", "greet", "--version", "draft", "--input", `{"name": "x"}`).err, "INVALID_INPUT")
 	require.Equal(t, "100", u.run(0, "publish", "greet", "--promote", "--json").at("percent"))
+}
+
+func TestReleaseFlags(t *testing.T) {
+	server := servertest.Start(t)
+	server.Team("maker")
+	u := newUser(t)
+	u.login(server.Member("maker", "owner"))
+	more := "runtime_constraints: {idempotent: true}\nendpoints: {http: '" + servertest.Upstream(t, servertest.Echo) + "'}"
+	publish := func(status int, version string, flags ...string) result {
+		u.write("skill.yaml", servertest.Spec("echo", version, more))
+		return u.run(status, append([]string{"publish", "skill.yaml"}, flags...)...)
+	}
+	publish(0, "1.0.0")
+	require.Contains(t, publish(0, "1.0.1").out, "as a canary, on 5% of calls")
+	require.Equal(t, "100", publish(0, "1.0.2", "--hotfix", "--json").at("percent"))
+	require.Contains(t, publish(1, "1.1.0", "--hotfix").err, "A hotfix is a later patch")
+	require.Contains(t, publish(2, "1.1.0", "--shadow", "--promote").err, "--shadow")
+	require.Contains(t, publish(0, "1.1.0", "--shadow").out, "It runs in shadow")
+	require.Equal(t, "true", server.Get("/skills/echo/versions/1.1.0/shadow").At("running"))
+	publish(1, "2.0.0", "--promote", "--sunset-days", "6")
+	publish(0, "2.0.0", "--promote", "--sunset-days", "30")
+	require.Greater(t, server.Get("/skills/echo/rollout").At("sunsets.0.date"), time.Now().UTC().AddDate(0, 0, 29).Format(time.DateOnly))
 }
