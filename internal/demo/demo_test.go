@@ -95,7 +95,7 @@ func TestTheDemo(t *testing.T) {
 	require.NoError(t, r.Change(ctx, authz.System(), func(ch *core.Change) error {
 		listing, err := r.FindSkill(ch.Tx, authz.System(), badHotfix.skill)
 		require.NoError(t, err)
-		return publishing.RollBack(ch, listing, "")
+		return publishing.Withdraw(ch, listing, listing.NextToRollBack(), "")
 	}))
 	for _, input := range awkwardQueries {
 		require.NoError(t, d.call(ctx, agents[0], badHotfix.skill, input))

@@ -43,6 +43,11 @@ func TestAlerts(t *testing.T) {
 	of("noisy").acknowledgeAndMute()
 	of("tripped").besideTheBreaker()
 	of("tuned").rules()
+	of("shadowed").rollsBackBesideACanary()
+	of("mended").rollsBackNoFurtherThanItSays()
+	of("twofold").rollsBackALaterMajorToo()
+	of("wary").rollsBackOnceItMay()
+	of("seconded").degradesToABackupOnceItMay()
 }
 
 func (a alerting) publish(version, url, more string) {

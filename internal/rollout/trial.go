@@ -65,7 +65,7 @@ func (t Trial) Verdict() Verdict {
 	switch {
 	case t.BreakerOpened || errors.proven() || refusals.proven():
 		return Worse
-	case t.Age < StepTime:
+	case t.Age < StepTime || errors.bothBroken():
 		return Watching
 	case !errors.enough() || errors.looksWorse() || refusals.looksWorse():
 		return Undecided
@@ -85,6 +85,8 @@ func (t Trial) Reason() string {
 		return "Its breaker opened."
 	case !errors.enough():
 		return fmt.Sprintf("A comparison needs %d calls on each version. It has had %d, and the stable one %d.", EnoughCalls, t.Canary.Calls, t.Stable.Calls)
+	case errors.bothBroken():
+		return errors.words() + ". It stays at this share while both fail most calls."
 	case errors.looksWorse():
 		return errors.words() + ", which could still be chance."
 	case refusals.looksWorse():
@@ -112,6 +114,11 @@ func (c contrast) enough() bool { return min(c.calls, c.stableCalls) >= EnoughCa
 func (c contrast) looksWorse() bool {
 	const rounding = 1e-9
 	return rate(c.bad, c.calls)-rate(c.stableBad, c.stableCalls) >= margin-rounding
+}
+
+// bothBroken is an outage, in which being no worse says nothing for a canary.
+func (c contrast) bothBroken() bool {
+	return c.enough() && 2*c.bad > c.calls && 2*c.stableBad > c.stableCalls
 }
 
 // proven is a G-test: how much better two rates explain the counts than one shared rate does.

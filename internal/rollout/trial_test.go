@@ -23,6 +23,8 @@ func TestVerdicts(t *testing.T) {
 		{Trial{Canary: Counts{10000, 400, 200}, Stable: well}, Worse, "(4.0%)"},
 		{Trial{Canary: Counts{10000, 399, 200}, Stable: well, Age: StepTime}, Sound, "as well as"},
 		{Trial{Canary: Counts{100, 40, 0}, Stable: Counts{2000, 800, 0}, Age: StepTime}, Sound, "as well as"},
+		{Trial{Canary: Counts{100, 100, 0}, Stable: Counts{2000, 2000, 0}, Age: StepTime}, Watching, "both fail most calls"},
+		{Trial{Canary: Counts{100, 1, 0}, Stable: Counts{2000, 2000, 0}, Age: StepTime}, Sound, "as well as"},
 		{Trial{Canary: Counts{20, 1, 0}, Stable: well, Age: StepTime}, Undecided, "could still be chance"},
 		{Trial{Canary: Counts{500, 0, 0}, Age: StepTime}, Undecided, "the stable one 0"},
 	} {

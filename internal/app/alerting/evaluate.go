@@ -31,7 +31,8 @@ func (s *Service) Evaluate(ctx context.Context) error {
 			if v.step == hold {
 				held = append(held, e.alert(v.kind).ID)
 			}
-			due = due || v.step > hold
+			more, failure := e.canDoMore(tx, v)
+			due, err = due || more || v.step > hold, errors.Join(err, failure)
 		}
 		if due {
 			err = errors.Join(err, s.Change(ctx, authz.System(), func(ch *core.Change) error { return act(ch, id) }))
@@ -59,7 +60,9 @@ func act(ch *core.Change, skillID int64) error {
 	r := responder{ch, listing, all[skillID]}
 	overdue := r.overdue()
 	for _, v := range r.judge() {
-		if v.step <= hold {
+		if more, err := r.canDoMore(ch.Tx, v); err != nil {
+			return err
+		} else if v.step <= hold && !more {
 			continue
 		}
 		overdue = slices.DeleteFunc(overdue, func(a alert.Alert) bool { return a.Kind == v.kind })

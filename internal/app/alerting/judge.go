@@ -63,6 +63,9 @@ func (e *evidence) judgeErrors() verdict {
 	case open == nil:
 	case v.level.Rank() > open.Level.Rank():
 		v.step = escalate
+	case v.level == open.Level && v.level != alert.Yellow && v.versionID > open.VersionID:
+		// A later version in the same trouble needs a response of its own.
+		v.step = escalate
 	case e.persists(open):
 		v.step = hold
 	case !e.calmFor(open):

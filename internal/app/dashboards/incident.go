@@ -84,7 +84,8 @@ func (s *Service) incidentOf(ctx context.Context, actor authz.Actor, listing *ca
 	}
 	version := versionByID(listing, incident.VersionID)
 	incident.Skill, incident.Version, incident.Withdrawn = listing.Name, version.Version, version.Rollout == catalog.Withdrawn
-	incident.MayRollBack = listing.NextToRollBack() == version && s.Policy.Allows(actor, authz.Release, authz.Team(listing.TeamID))
+	canGoBack := listing.Share(version) > 0 && listing.RetreatFrom(version, func(*catalog.Version) bool { return false }, s.Clock.Now()) != nil
+	incident.MayRollBack = canGoBack && s.Policy.Allows(actor, authz.Release, authz.Team(listing.TeamID))
 	incident.AllCalls = s.seesAllCalls(actor, listing)
 
 	events, err := catalog.ReleaseEvents(s.DB.Read(ctx), listing.ID, incident.Since.Add(-suspectFor))

@@ -20,7 +20,7 @@ import (
 func (s *Service) RollBack(ctx context.Context, actor authz.Actor, name, number string) (*catalog.Listing, error) {
 	return s.changeSkill(ctx, actor, authz.Release, name, func(ch *core.Change, listing *catalog.Listing) error {
 		if number == "" {
-			return RollBack(ch, listing, "")
+			return Withdraw(ch, listing, listing.NextToRollBack(), "")
 		}
 		version, err := core.VersionOf(listing, number)
 		if err != nil {
@@ -33,11 +33,6 @@ func (s *Service) RollBack(ctx context.Context, actor authz.Actor, name, number 
 	})
 }
 
-// RollBack does that within a change that has locked the listing. The reason is "" if a person asked.
-func RollBack(ch *core.Change, listing *catalog.Listing, reason string) error {
-	return Withdraw(ch, listing, listing.NextToRollBack(), reason)
-}
-
 // RetreatFrom works out a rollback of a version from how the earlier ones did. It is nil if there can be none.
 func RetreatFrom(tx db.Tx, listing *catalog.Listing, version *catalog.Version, now time.Time) (*catalog.Retreat, error) {
 	if version == nil {
@@ -47,7 +42,8 @@ func RetreatFrom(tx db.Tx, listing *catalog.Listing, version *catalog.Version, n
 	return listing.RetreatFrom(version, func(v *catalog.Version) bool { return last[v.ID].Failing() }, now), err
 }
 
-// Withdraw is RollBack of one version: a canary, or the stable one of its major.
+// Withdraw rolls back a canary, or the stable version of a major, within a change that has locked the listing.
+// The reason is "" if a person asked.
 func Withdraw(ch *core.Change, listing *catalog.Listing, version *catalog.Version, reason string) error {
 	retreat, err := RetreatFrom(ch.Tx, listing, version, ch.Now)
 	if err != nil {
@@ -56,7 +52,12 @@ func Withdraw(ch *core.Change, listing *catalog.Listing, version *catalog.Versio
 	if retreat == nil {
 		return fault.New(fault.Conflict, "%s has no earlier version to go back to.", listing.Name)
 	}
-	ending := listing.Sunsets()
+	return Retreat(ch, listing, retreat, reason)
+}
+
+// Retreat is Withdraw for a caller that has chosen where to go back to.
+func Retreat(ch *core.Change, listing *catalog.Listing, retreat *catalog.Retreat, reason string) error {
+	version, ending := retreat.Withdrawn[0], listing.Sunsets()
 	if err := listing.RollBack(ch.Tx, retreat, ch.Now); err != nil {
 		return err
 	}
