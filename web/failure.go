@@ -49,7 +49,14 @@ func (p portal) showFailure(err error, c echo.Context) {
 	}
 }
 
+// setStatus is passed by every failure that a page shows, and so audits those that are refusals.
 func (v *visit) setStatus(f *fault.Error) {
+	// A sign-in that fails has an entry of its own.
+	if v.signedIn() || f.Code != fault.Unauthenticated {
+		actor := v.actor
+		actor.Address = v.address()
+		_ = v.app.RecordRefusal(v.ctx, actor, v.Request().Method, request.AuditedPath(v.Context), f)
+	}
 	v.status = request.Status(f)
 	if f.RetryAfter > 0 {
 		v.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(f.RetryAfter.Seconds()))))

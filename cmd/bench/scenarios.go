@@ -22,6 +22,7 @@ var scenarios = []scenario{
 	{"search and catalogue", catalogue},
 	{"billing", billing},
 	{"dashboards", dashboards},
+	{"audit log", auditLog},
 	{"memory", memory},
 }
 

@@ -130,7 +130,6 @@ func New(deps Deps) (*App, error) {
 		Accounts:    accounts.New(c),
 		Access:      access.New(c),
 		SignOn:      signon.New(c),
-		Auditing:    auditing.New(c),
 		Privacy:     privacy.New(c),
 		Adoption:    adoption.New(c),
 		Alerting:    alerting.New(c),
@@ -156,6 +155,7 @@ func New(deps Deps) (*App, error) {
 	a.Dashboards = dashboards.New(c, monitor, a.History)
 	a.Probing = probing.New(c, deps.Runners, a.Environment.For)
 	a.Feeds = feeds.New(c, a.Invoking)
+	a.Auditing = auditing.New(c, a.Exporting)
 	a.Closing.AfterClose(a.Exporting.AfterClose)
 	a.Tools = tools.New(c, tools.Config{Invoking: a.Invoking, Marketplace: a.Marketplace, Pulses: a.Monitoring.Pulses})
 	a.Publishing = publishing.New(c, publishing.Config{
@@ -172,6 +172,9 @@ func (a *App) Close() {
 	a.Invoking.EndShadows()
 	a.Meter.Close()
 	a.Marketplace.Close()
+	if err := a.RecordRepeats(context.Background()); err != nil {
+		a.Log.Warn("the last repeated refusals were not audited", "error", err)
+	}
 	if err := a.Monitoring.Flush(context.Background()); err != nil {
 		a.Log.Warn("the last calls were not measured", "error", err)
 	}

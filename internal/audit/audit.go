@@ -1,4 +1,4 @@
-// Package audit keeps the append-only record of who changed what.
+// Package audit keeps the append-only record of who did what, and the hash chain that covers it and the calls.
 package audit
 
 import (
@@ -9,7 +9,7 @@ import (
 
 // Event is what happened. Before and After are stored as JSON, and never hold a secret.
 type Event struct {
-	// Action is a noun and a verb, such as "agent.revoke".
+	// Action is a noun and a verb, such as "agent.revoke". KindOf goes by it.
 	Action string
 	// TeamID is zero for a change to the organisation.
 	TeamID int64
@@ -38,5 +38,6 @@ type Entry struct {
 // TableName tells GORM where entries are.
 func (Entry) TableName() string { return "audit_entries" }
 
-// Append adds an entry, in the transaction of the change that it records.
+// Append adds an entry, in the transaction of the change that it records. The database links it
+// into the chain as that commits.
 func Append(tx db.Tx, entry Entry) error { return tx.Create(&entry).Error }

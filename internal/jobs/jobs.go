@@ -16,6 +16,8 @@ func schedule(a *app.App) []job {
 		{"turn the month", time.Second, a.Budgeting.TurnMonth},
 		{"warn of budgets and caps", 2 * time.Second, a.Budgeting.Warn},
 		{"store measures", 2 * time.Second, a.Monitoring.Flush},
+		{"seal calls", 5 * time.Second, a.Auditing.Seal},
+		{"audit repeated refusals", time.Minute, a.RecordRepeats},
 		{"judge canaries", 2 * time.Second, a.Releasing.JudgeCanaries},
 		once(a, "delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld),
 		once(a, "evaluate alerts", 5*time.Second, a.Alerting.Evaluate),

@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 	"skillyard/web/request"
@@ -61,8 +62,9 @@ func (a *API) problem(ctx context.Context, err error) *Problem {
 	return problemOf(request.Fault(ctx, a.app.Log, err))
 }
 
-// WriteError answers a request with an error in the API's shape.
+// WriteError answers a request with an error in the API's shape. A refusal that has no entry yet is a stranger's.
 func (a *API) WriteError(err error, c echo.Context) {
+	err = a.auditRefusal(c, authz.Actor{}, err)
 	if p := a.problem(c.Request().Context(), err); !c.Response().Committed {
 		_ = writeProblem(c, p)
 	}

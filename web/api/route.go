@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
 	"skillyard/internal/authz"
@@ -44,13 +45,21 @@ func action[In any](a *API, o op, handle func(context.Context, authz.Actor, *In)
 
 // register adds a route whose handler returns any output that huma knows, such as a stream.
 func register[In, Out any](a *API, operation huma.Operation, handle func(context.Context, authz.Actor, *In) (*Out, error)) {
+	operation.Middlewares = append(operation.Middlewares, keepEcho)
 	huma.Register(a.huma, operation, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, visitOf(ctx).actor, in)
 		if err != nil {
-			return nil, a.problem(ctx, err)
+			return nil, a.problem(ctx, a.auditRefusal(ctx.Value(echoKey{}).(echo.Context), visitOf(ctx).actor, err))
 		}
 		return out, nil
 	})
+}
+
+type echoKey struct{}
+
+// keepEcho lets a refusal be audited with its request's method and path.
+func keepEcho(ctx huma.Context, next func(huma.Context)) {
+	next(huma.WithValue(ctx, echoKey{}, humaecho.UnwrapV4(ctx)))
 }
 
 // direct adds a route whose handler reads the request and writes the reply itself: uploads, and calls,
@@ -81,7 +90,7 @@ func direct[In, Out any](a *API, o op, contentType string, handle func(echo.Cont
 			err = handle(c, actor)
 		}
 		if err != nil {
-			a.WriteError(err, c)
+			a.WriteError(a.auditRefusal(c, actor, err), c)
 		}
 		return nil
 	}

@@ -11,7 +11,6 @@ import (
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/identity"
-	"skillyard/web/request"
 	"skillyard/web/toolform"
 )
 
@@ -27,7 +26,7 @@ func (s *server) call(who *caller, r *sdk.CallToolRequest) (answer *result, err 
 	}
 	if tool, ok := searchHandlers[r.Params.Name]; ok && who.actor.ToolMode == identity.SearchTools {
 		if answer, err = tool(s, who, r.Params); err != nil {
-			answer = failed(request.Fault(who.ctx, s.app.Log, err), gateway.Rejected)
+			answer = failed(s.fault(who, err), gateway.Rejected)
 		}
 	} else if answer, err = s.invoke(who, r.Params.Name, r.Params.Arguments, r.Params.Meta); err != nil {
 		return nil, err
@@ -53,7 +52,7 @@ func (s *server) invoke(who *caller, name string, arguments json.RawMessage, met
 	case uncallable(err):
 		return nil, err
 	case err != nil:
-		f := request.Fault(who.ctx, s.app.Log, err)
+		f := s.fault(who, err)
 		if fault.Is(f, fault.Internal) || fault.Is(f, fault.Unavailable) {
 			return failed(f, gateway.Unknown), nil
 		}

@@ -123,10 +123,15 @@ func (s *server) answerForCaller(next sdk.MethodHandler) sdk.MethodHandler {
 }
 
 func (s *server) protocolError(who *caller, err error) error {
-	f := request.Fault(who.ctx, s.app.Log, err)
+	f := s.fault(who, err)
 	code := int64(jsonrpc.CodeInvalidParams)
 	if fault.Is(f, fault.Internal) || fault.Is(f, fault.Unavailable) {
 		code = jsonrpc.CodeInternalError
 	}
 	return &jsonrpc.Error{Code: code, Message: f.Message, Data: encode(map[string]fault.Code{"error_code": f.Code})}
+}
+
+// fault makes an error fit to show, and audits it if it is a refusal.
+func (s *server) fault(who *caller, err error) *fault.Error {
+	return request.Fault(who.ctx, s.app.Log, s.app.RecordRefusal(who.ctx, who.actor, "MCP", Path, err))
 }

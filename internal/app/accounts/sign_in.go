@@ -19,6 +19,7 @@ const SessionLifetime = 14 * 24 * time.Hour
 func (s *Service) SignIn(ctx context.Context, email, password, address string) (session string, err error) {
 	user, err := s.checkPassword(ctx, email, password, address)
 	if err != nil {
+		s.RecordFailedSignIn(ctx, email, address, err)
 		return "", err
 	}
 	err = s.QuietChange(ctx, actingAs(user, address), func(ch *core.Change) error {

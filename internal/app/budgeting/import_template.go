@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 
+	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 )
 
@@ -28,6 +29,8 @@ func (s *Service) Template(ctx context.Context, actor authz.Actor) ([]byte, erro
 	file := bytes.NewBufferString("\uFEFF")
 	out := csv.NewWriter(file)
 	out.UseCRLF = true
-	err = out.WriteAll(rows)
-	return file.Bytes(), err
+	if err := out.WriteAll(rows); err != nil {
+		return nil, err
+	}
+	return file.Bytes(), s.Record(ctx, actor, audit.Event{Action: "budget.download_template", Target: TemplateName})
 }

@@ -39,8 +39,16 @@ func (c *Core) begin(actor authz.Actor, fn func(*Change) error) func(db.Tx) erro
 
 // Audit records what the change did.
 func (ch *Change) Audit(event audit.Event) error {
-	return audit.Append(ch.Tx, audit.Entry{
-		At: ch.Now, Actor: ch.Actor.ID(), ActorName: ch.Actor.Name, Address: ch.Actor.Address,
+	return audit.Append(ch.Tx, entryOf(ch.Actor, ch.Now, event))
+}
+
+func entryOf(actor authz.Actor, at time.Time, event audit.Event) audit.Entry {
+	entry := audit.Entry{
+		At: at, Actor: actor.ID(), ActorName: actor.Name, Address: actor.Address,
 		Action: event.Action, TeamID: event.TeamID, Target: event.Target, Before: event.Before, After: event.After,
-	})
+	}
+	if entry.Actor == authz.System().ID() && actor.Name == "" && actor.Role == "" {
+		entry.Actor = audit.Anonymous
+	}
+	return entry
 }

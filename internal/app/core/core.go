@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 
+	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
@@ -23,6 +24,8 @@ type Core struct {
 	SendsMail bool
 	// PublicURL starts the links in what leaves the portal, such as mail.
 	PublicURL string
+
+	refusals audit.Repeats
 }
 
 // Authorize returns a FORBIDDEN fault unless the actor may take the action.

@@ -65,7 +65,12 @@ func (p plan) event(size int64) audit.Event {
 	}}
 }
 
-func (s *Service) make(ctx context.Context, p plan) (_ *File, err error) {
+func (s *Service) make(ctx context.Context, p plan) (*File, error) {
+	return s.Spool(ctx, p.fileName(), p.format.ContentType, func(tx db.Tx, w io.Writer) error { return s.write(tx, w, p) })
+}
+
+// Spool makes a file on disk. write reads one snapshot, so that all parts of the file agree while calls go on.
+func (s *Service) Spool(ctx context.Context, name, contentType string, write func(db.Tx, io.Writer) error) (_ *File, err error) {
 	select {
 	case s.turns <- struct{}{}:
 		defer func() { <-s.turns }()
@@ -85,21 +90,23 @@ func (s *Service) make(ctx context.Context, p plan) (_ *File, err error) {
 	if err = os.Remove(spool.Name()); err != nil {
 		return nil, err
 	}
-	if err = s.DB.Tx(ctx, func(tx db.Tx) error { return s.write(tx, spool, p) }); err != nil {
+	err = s.DB.Tx(ctx, func(tx db.Tx) error {
+		if err := tx.Exec("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY").Error; err != nil {
+			return err
+		}
+		return write(tx, spool)
+	})
+	if err != nil {
 		return nil, err
 	}
-	file := &File{Name: p.fileName(), ContentType: p.format.ContentType, ReadCloser: spool}
+	file := &File{Name: name, ContentType: contentType, ReadCloser: spool}
 	if file.Size, err = spool.Seek(0, io.SeekCurrent); err == nil {
 		_, err = spool.Seek(0, io.SeekStart)
 	}
 	return file, err
 }
 
-// write reads one snapshot, so that all parts of a file agree while calls go on.
 func (s *Service) write(tx db.Tx, w io.Writer, p plan) error {
-	if err := tx.Exec("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY").Error; err != nil {
-		return err
-	}
 	organisation, err := identity.GetOrganisation(tx)
 	if err != nil {
 		return err

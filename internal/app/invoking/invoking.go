@@ -8,6 +8,7 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
 	"skillyard/internal/db"
+	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
@@ -68,7 +69,17 @@ func New(c *core.Core, config Config) *Service {
 func (s *Service) Invoke(ctx context.Context, actor authz.Actor, team, skill string, request gateway.Request) (*gateway.Result, error) {
 	access, err := s.Admit(ctx, actor, team, skill)
 	if err != nil {
-		return nil, err
+		return nil, s.RecordRefusal(ctx, actor, "call", skill, err)
 	}
-	return s.gateway.Call(ctx, access, request)
+	result, err := s.gateway.Call(ctx, access, request)
+	if err != nil {
+		return nil, s.RecordRefusal(ctx, actor, "call", skill, err)
+	}
+	if result.Err != nil && core.IsRefusal(result.Err) {
+		// A copy, since those who measure and export the call may still be reading it.
+		refused := *result
+		refused.Err = fault.From(s.RecordRefusal(ctx, actor, "call", skill, result.Err))
+		return &refused, nil
+	}
+	return result, nil
 }

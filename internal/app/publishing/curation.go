@@ -76,6 +76,11 @@ func (s *Service) Source(ctx context.Context, actor authz.Actor, name, number st
 	if err != nil {
 		return "", nil, err
 	}
-	archive, err = catalog.Archive(tx, version.BundleDigest)
+	if archive, err = catalog.Archive(tx, version.BundleDigest); err != nil {
+		return "", nil, err
+	}
+	err = s.Record(ctx, actor, audit.Event{
+		Action: "skill.download", TeamID: listing.TeamID, Target: listing.Name + " " + version.Version, After: audit.Fields{"digest": version.BundleDigest},
+	})
 	return listing.Name + "-" + version.Version + ".zip", archive, err
 }
