@@ -40,6 +40,7 @@ var chapters = []func(*story){
 	closeMonths,
 	refundCalls,
 	raiseAlerts,
+	leaveAuditTrail,
 	keepReports,
 }
 

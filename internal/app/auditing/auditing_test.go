@@ -1,7 +1,6 @@
 package auditing_test
 
 import (
-	"bytes"
 	"encoding/csv"
 	"net/http"
 	"net/url"
@@ -89,11 +88,11 @@ func TestTheLogIsFilteredAndPaged(t *testing.T) {
 }
 
 // recheck runs the script in docs/audit.md on an export.
-func recheck(t *testing.T, export []byte) (string, error) {
+func recheck(t *testing.T, export string) (string, error) {
 	doc, err := os.ReadFile("../../../docs/audit.md")
 	require.NoError(t, err)
 	script := exec.CommandContext(t.Context(), "python3", "-c", string(regexp.MustCompile("(?s)```python\n(.*?)```").FindSubmatch(doc)[1]))
-	script.Stdin = bytes.NewReader(export)
+	script.Stdin = strings.NewReader(export)
 	out, err := script.CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }
@@ -112,10 +111,10 @@ func TestExportsCanBeRecheckedAndHoldNoFormula(t *testing.T) {
 	printed, err := recheck(t, lines)
 	require.NoError(t, err, printed)
 	require.Equal(t, head, printed)
-	printed, err = recheck(t, bytes.Replace(lines, []byte("=1+1"), []byte("=1+2"), 1))
+	printed, err = recheck(t, strings.Replace(lines, "=1+1", "=1+2", 1))
 	require.Error(t, err)
 	require.Contains(t, printed, "altered")
-	require.Equal(t, 1, bytes.Count(auditor.Get("/audit/export?format=jsonl&target==1%2B1").Body, []byte("\n")))
+	require.Equal(t, 1, strings.Count(auditor.Get("/audit/export?format=jsonl&target==1%2B1").Body, "\n"))
 
 	check := auditor.Get("/audit/verify?head=" + url.QueryEscape(head))
 	require.Equal(t, []string{"true", "1", "0"}, []string{check.At("ok"), check.At("sealed_calls"), check.At("unsealed_calls")})
@@ -123,7 +122,7 @@ func TestExportsCanBeRecheckedAndHoldNoFormula(t *testing.T) {
 	auditor.Get("/audit/verify?head=abc").Want(http.StatusBadRequest)
 
 	lastRow := func(path string) map[string]string {
-		rows, err := csv.NewReader(bytes.NewReader(auditor.Get(path).Want(http.StatusOK).Body)).ReadAll()
+		rows, err := csv.NewReader(strings.NewReader(auditor.Get(path).Want(http.StatusOK).Body)).ReadAll()
 		require.NoError(t, err)
 		row := map[string]string{}
 		for i, name := range rows[0] {
@@ -141,12 +140,9 @@ func TestExportsCanBeRecheckedAndHoldNoFormula(t *testing.T) {
 	})
 	require.Regexp(t, "^[0-9a-f]{16,}$", row["end_user"])
 	require.Equal(t, "@support", auditor.Get(calls+"&format=jsonl").At("purpose"))
-	read := exec.CommandContext(t.Context(), "pdftotext", "-raw", "-", "-")
-	read.Stdin = bytes.NewReader(auditor.Get(calls).Want(http.StatusOK).Body)
-	page, err := read.Output()
-	require.NoError(t, err)
+	page := st.PDFText(t, auditor.Get(calls).Want(http.StatusOK).Body)
 	for _, want := range []string{"Calls to echo", row["call_id"], row["caller_id"], row["end_user"][:16], row["authorized_by"]} {
-		require.Contains(t, strings.Join(strings.Fields(string(page)), ""), strings.ReplaceAll(want, " ", ""))
+		require.Contains(t, strings.NewReplacer("|", "", " ", "").Replace(page), strings.ReplaceAll(want, " ", ""))
 	}
 	auditor.Get("/audit/calls?skill=echo").Want(http.StatusBadRequest)
 

@@ -1,19 +1,14 @@
 package exporting_test
 
 import (
-	"bytes"
-	"compress/zlib"
 	"encoding/csv"
-	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
 
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
@@ -124,28 +119,4 @@ func sum(t *testing.T, all []record, column string) (total money.Amount) {
 		total += amount(t, r[column])
 	}
 	return total
-}
-
-var (
-	pdfStream = regexp.MustCompile(`(?s)stream\n(.*?)\nendstream`)
-	pdfString = regexp.MustCompile(`(?s)Td \(((?:\\.|[^\\)])*)\) Tj`)
-	pdfEscape = strings.NewReplacer(`\\`, `\`, `\(`, `(`, `\)`, `)`, `\r`, "\r")
-)
-
-// pdfText is a PDF's runs of text, each followed by a bar.
-func pdfText(t *testing.T, file string) (text string) {
-	for _, stream := range pdfStream.FindAllSubmatch([]byte(file), -1) {
-		inflated, err := zlib.NewReader(bytes.NewReader(stream[1]))
-		if err != nil {
-			continue
-		}
-		content, err := io.ReadAll(inflated)
-		require.NoError(t, err)
-		for _, run := range pdfString.FindAllSubmatch(content, -1) {
-			decoded, err := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder().String(pdfEscape.Replace(string(run[1])))
-			require.NoError(t, err)
-			text += decoded + "|"
-		}
-	}
-	return text
 }

@@ -53,7 +53,7 @@ func totalOf(t *testing.T, format, file string) (total money.Amount) {
 			}
 		}
 	case "pdf":
-		found := printedTotal.FindAllStringSubmatch(pdfText(t, file), -1)
+		found := printedTotal.FindAllStringSubmatch(st.PDFText(t, file), -1)
 		require.NotEmpty(t, found)
 		for _, match := range found {
 			total += amount(t, match[1]+match[2])
@@ -121,17 +121,17 @@ func checkWorkbook(t *testing.T, b *books) {
 
 func checkPDF(t *testing.T, b *books) {
 	file := b.export("format=pdf&month=2026-02")
-	closed := pdfText(t, file)
+	closed := st.PDFText(t, file)
 	for _, words := range []string{"S-000001", "S-000002", "客服| □ (buyer)", "Refunds: words|1|-0.02|", "Total costs|0.15|", "Closing balance|9.85|"} {
 		require.Contains(t, closed, words)
 	}
 	require.NotContains(t, closed, "Provisional")
 	require.Equal(t, 3, strings.Count(file, "/FontFile2"), "the font for Chinese is embedded too")
 	require.Less(t, len(file), 200<<10, "only a subset of it")
-	require.Contains(t, pdfText(t, b.export("format=pdf")), "Provisional")
-	require.Contains(t, pdfText(t, b.export("format=pdf&group=day")), "Provisional")
-	require.NotContains(t, pdfText(t, b.export("format=pdf&month=2026-04")), "Closing balance")
-	require.Contains(t, pdfText(t, b.export("format=pdf&group=detail")), "|2026-03-08|buyer|", "a date stays on one line")
+	require.Contains(t, st.PDFText(t, b.export("format=pdf")), "Provisional")
+	require.Contains(t, st.PDFText(t, b.export("format=pdf&group=day")), "Provisional")
+	require.NotContains(t, st.PDFText(t, b.export("format=pdf&month=2026-04")), "Closing balance")
+	require.Contains(t, st.PDFText(t, b.export("format=pdf&group=detail")), "|2026-03-08|buyer|", "a date stays on one line")
 }
 
 func checkJournal(t *testing.T, b *books) {

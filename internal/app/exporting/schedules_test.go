@@ -56,7 +56,7 @@ func TestWithoutAMailServerFilesStayInThePortal(t *testing.T) {
 	b.finance.Post(schedules, st.Object{"format": "pdf", "team": "buyer", "recipients": []string{"books@example.com"}}).Want(http.StatusCreated)
 	b.withHistory()
 	require.Eventually(t, func() bool { return len(b.finance.Get(files).Each("items", "id")) == 1 }, time.Minute, 50*time.Millisecond)
-	require.Contains(t, pdfText(t, b.finance.Get(files+"/1").Body), "S-000001")
+	require.Contains(t, st.PDFText(t, b.finance.Get(files+"/1").Body), "S-000001")
 }
 
 func TestTooManyRowsGetAClearAnswer(t *testing.T) {
