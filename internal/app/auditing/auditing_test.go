@@ -25,7 +25,7 @@ func TestRefusalsAndFailedSignInsAreRecordedOnce(t *testing.T) {
 	for range 20 {
 		agent.Invoke("echo", st.Object{}).WantError(http.StatusForbidden, "NOT_SUBSCRIBED")
 	}
-	member.Get("/teams/seller/balance").Want(http.StatusForbidden)
+	member.Get("/teams/buyer/balance").Want(http.StatusForbidden)
 	s.As("not-a-key").Get("/me").Want(http.StatusUnauthorized)
 
 	mcp, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/mcp", strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo"}}`))
@@ -39,7 +39,7 @@ func TestRefusalsAndFailedSignInsAreRecordedOnce(t *testing.T) {
 	require.NoError(t, answer.Body.Close())
 
 	refusals := s.Get("/audit?kind=refusal")
-	require.Equal(t, []string{"/join/:token", "echo", "/api/v1/me", "/api/v1/teams/seller/balance", "echo"}, refusals.Each("items", "target"))
+	require.Equal(t, []string{"/join/:token", "echo", "/api/v1/me", "/api/v1/teams/buyer/balance", "echo"}, refusals.Each("items", "target"))
 	require.Equal(t, []string{"anonymous", "user:member@idle.example", "anonymous", "user:member@idle.example"}, refusals.Each("items", "actor")[:4])
 	require.Equal(t, []string{"127.0.0.1", "127.0.0.1", "127.0.0.1", "127.0.0.1", "127.0.0.1"}, refusals.Each("items", "address"))
 	require.NoError(t, s.Running.App.RecordRepeats(t.Context()))
