@@ -259,7 +259,7 @@ func availabilityCard(a probing.Availability) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "The current version has not been probed lately. A skill that takes calls is probed every minute. ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "The current version has not been probed lately. Probes come every minute, from a minute after it is published, unless it is disabled or retired. ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
