@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,9 +104,9 @@ func timeDashboards(ctx context.Context, in installation, o options) error {
 		return err
 	}
 	const skill = "/skills/" + busiest + "/health"
-	fmt.Print("Median and worst in ms, by window:\n")
+	fmt.Print("Median / worst / mean CPU of the server and PostgreSQL, in ms, by window:\n")
 	for _, window := range health.Windows {
-		fmt.Printf("%11s", window.Name)
+		fmt.Printf("%16s", window.Name)
 	}
 	fmt.Println()
 	for _, page := range []struct {
@@ -122,6 +123,7 @@ func timeDashboards(ctx context.Context, in installation, o options) error {
 		}
 		for _, window := range health.Windows {
 			times := make([]float64, 2*o.rounds)
+			_, cpuBefore := cpuSecondsOf(os.Getpid())
 			for i := range times {
 				sent := time.Now()
 				if err := reader.get(ctx, page.path+"?window="+window.Name, want); err != nil {
@@ -129,7 +131,8 @@ func timeDashboards(ctx context.Context, in installation, o options) error {
 				}
 				times[i] = 1e3 * time.Since(sent).Seconds()
 			}
-			fmt.Printf("%6.0f /%3.0f", median(times), slices.Max(times))
+			_, cpu := cpuSecondsOf(os.Getpid())
+			fmt.Printf("%6.0f /%3.0f /%3.0f", median(times), slices.Max(times), 1e3*(cpu-cpuBefore)/float64(len(times)))
 		}
 		fmt.Printf("  %s, as %s\n", page.path, page.who)
 	}

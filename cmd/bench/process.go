@@ -90,18 +90,20 @@ func (p *process) stop() error {
 
 // cpuSeconds is the CPU time of the process and of its descendants, which are PostgreSQL.
 // Both are zero on a system without /proc.
-func (p *process) cpuSeconds() (own, descendants float64) {
+func (p *process) cpuSeconds() (own, descendants float64) { return cpuSecondsOf(p.cmd.Process.Pid) }
+
+func cpuSecondsOf(pid int) (own, descendants float64) {
 	all, _ := procfs.AllProcs()
 	children := map[int][]procfs.ProcStat{}
 	for _, proc := range all {
 		if stat, err := proc.Stat(); err == nil {
 			children[stat.PPID] = append(children[stat.PPID], stat)
-			if stat.PID == p.cmd.Process.Pid {
+			if stat.PID == pid {
 				own = stat.CPUTime()
 			}
 		}
 	}
-	for queue := children[p.cmd.Process.Pid]; len(queue) > 0; queue = append(queue[1:], children[queue[0].PID]...) {
+	for queue := children[pid]; len(queue) > 0; queue = append(queue[1:], children[queue[0].PID]...) {
 		// Counting children that have ended keeps the total from falling when an autovacuum worker exits.
 		stat := queue[0]
 		stat.UTime, stat.STime = stat.UTime+uint(stat.CUTime), stat.STime+uint(stat.CSTime)

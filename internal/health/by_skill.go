@@ -6,7 +6,7 @@ import (
 	"skillyard/internal/db"
 )
 
-// MeasuresBySkill is CountsBySkill with the latencies. It reads each row, so it is for short windows.
+// MeasuresBySkill adds up a window for each skill that has measures in it. It reads each row, so it is for short windows.
 func MeasuresBySkill(tx db.Tx, window Window, now time.Time) (map[int64]Measure, error) {
 	var rows []Row
 	err := tx.Table("measures").Where("grain = ? AND at >= ?", window.Grain.Name, window.Since(now)).Find(&rows).Error

@@ -32,45 +32,26 @@ func (p *Pulses) Of(skillID int64) Pulse {
 const fewCalls = 5
 
 // ReadPulses reads the pulse of every skill that has been called in the last 30 days.
+// A request waits for it, so it adds up no more than it needs.
 func ReadPulses(tx db.Tx, now time.Time) (*Pulses, error) {
-	recent, err := CountsBySkill(tx, FiveMinutes, now)
+	recent, err := sumScoreCounts(FiveMinutes.fewestRows(tx, now))
 	if err != nil {
 		return nil, err
 	}
-	today, err := CountsBySkill(tx, OneDay, now)
+	today, err := sumScoreCounts(OneDay.fewestRows(tx, now))
 	if err != nil {
 		return nil, err
 	}
-	month, err := CountsBySkill(tx, ThirtyDays, now)
+	var month []struct{ SkillID, Usage int64 }
+	err = ThirtyDays.fewestRows(tx, now).Group("skill_id").Select("skill_id, sum(calls + cache_hits)::bigint AS usage").Scan(&month).Error
 	pulses := &Pulses{make(map[int64]Pulse, len(month))}
-	for id, counts := range month {
-		graded := recent[id]
+	for _, skill := range month {
+		latest := recent[skill.SkillID]
+		graded := latest
 		if graded.Calls < fewCalls {
-			graded = today[id]
+			graded = today[skill.SkillID]
 		}
-		pulses.bySkill[id] = Pulse{Grade: graded.Grade(), Score: recent[id].Score(), Calls: recent[id].Calls, Usage: counts.Calls + counts.CacheHits}
+		pulses.bySkill[skill.SkillID] = Pulse{Grade: graded.Grade(), Score: latest.Score(), Calls: latest.Calls, Usage: skill.Usage}
 	}
 	return pulses, err
-}
-
-// CountsBySkill adds up a window for each skill that has measures in it.
-func CountsBySkill(tx db.Tx, window Window, now time.Time) (map[int64]Counts, error) {
-	rows, err := tx.Raw(`
-		SELECT skill_id, sum(calls)::bigint, sum(errors)::bigint, sum(refusals)::bigint, sum(slow)::bigint, sum(violations)::bigint,
-			sum(fallbacks)::bigint, sum(cache_hits)::bigint, sum(mistakes)::bigint, sum(result_bytes)::bigint
-		FROM measures WHERE grain = ? AND at >= ? GROUP BY skill_id`, window.Grain.Name, window.Since(now)).Rows()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	counts := map[int64]Counts{}
-	for rows.Next() {
-		var id int64
-		var c Counts
-		if err := rows.Scan(&id, &c.Calls, &c.Errors, &c.Refusals, &c.Slow, &c.Violations, &c.Fallbacks, &c.CacheHits, &c.Mistakes, &c.ResultBytes); err != nil {
-			return nil, err
-		}
-		counts[id] = c
-	}
-	return counts, rows.Err()
 }

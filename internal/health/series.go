@@ -34,14 +34,20 @@ func (w Window) fewestRows(tx db.Tx, now time.Time) *gorm.DB {
 		coarse = Hour
 	}
 	edge := coarse.Start(since.Add(coarse.Length - 1))
+	if !edge.After(since) {
+		return tx.Table("measures").Where("grain = ? AND at >= ?", coarse.Name, edge)
+	}
 	return tx.Table("measures").Where("(grain = ? AND at >= ? AND at < ?) OR (grain = ? AND at >= ?)", w.Grain.Name, since, edge, coarse.Name, edge)
 }
 
 // ScoreCounts adds up, by skill, just the counts that a score is made of.
 func ScoreCounts(tx db.Tx, w Window, now time.Time, skillIDs []int64) (map[int64]Counts, error) {
+	return sumScoreCounts(ofSkills(w.fewestRows(tx, now), skillIDs))
+}
+
+func sumScoreCounts(q *gorm.DB) (map[int64]Counts, error) {
 	var sums []struct{ SkillID, Calls, Errors, Slow int64 }
-	err := ofSkills(w.fewestRows(tx, now), skillIDs).Group("skill_id").
-		Select("skill_id, sum(calls)::bigint AS calls, sum(errors)::bigint AS errors, sum(slow)::bigint AS slow").Scan(&sums).Error
+	err := q.Group("skill_id").Select("skill_id, sum(calls)::bigint AS calls, sum(errors)::bigint AS errors, sum(slow)::bigint AS slow").Scan(&sums).Error
 	counts := make(map[int64]Counts, len(sums))
 	for _, sum := range sums {
 		counts[sum.SkillID] = Counts{Calls: sum.Calls, Errors: sum.Errors, Slow: sum.Slow}
