@@ -18,7 +18,7 @@ import (
 )
 
 // access is a skill's price, and the reader's next step towards calling it.
-func access(p SkillPage) templ.Component {
+func accessCard(p SkillPage) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

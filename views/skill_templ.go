@@ -63,7 +63,7 @@ func Skill(p SkillPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = access(p).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = accessCard(p).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

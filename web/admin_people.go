@@ -12,8 +12,12 @@ func drawPeople(v *visit, linkFor, token string) error {
 	if err != nil {
 		return err
 	}
+	roles, err := v.app.Access.Choices(v.ctx, v.actor, "")
+	if err != nil {
+		return err
+	}
 	return v.page("People", views.People(views.PeoplePage{
-		People: people.Items, Pages: v.pages(people.Next), Query: v.QueryParam("q"),
+		People: people.Items, Roles: roles, Pages: v.pages(people.Next), Query: v.QueryParam("q"),
 		MayManage: v.may(authz.ManagePeople, authz.Org()), Form: v.form,
 		LinkFor: linkFor, Link: v.origin() + "/password/" + token,
 	}))

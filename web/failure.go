@@ -43,6 +43,9 @@ func (p portal) showFailure(err error, c echo.Context) {
 	v.setStatus(f)
 	title := cmp.Or(failureTitles[v.status], "Something went wrong")
 	view := views.Failure(title, f.Message)
+	if why := v.whyLink(f); why != "" {
+		view = views.Refusal(title, f.Message, why)
+	}
 	if err != nil || !v.signedIn() || v.page(title, view) != nil {
 		// If this fails too, the browser has gone.
 		_ = v.render(v.ctx, ui.Gate(title), view)

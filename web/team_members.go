@@ -16,6 +16,12 @@ func drawMembers(v *visit, newLink string) error {
 		Team: v.team, Members: members.Items, Pages: v.pages(members.Next),
 		MayManage: v.mayInTeam(authz.ManageMembers), NewLink: newLink, Form: v.form,
 	}
+	if page.Roles, err = v.app.Access.Choices(v.ctx, v.actor, v.team.Slug); err != nil {
+		return err
+	}
+	if page.Data, err = v.app.Access.ClassificationsOf(v.ctx, v.actor, v.team.Slug); err != nil {
+		return err
+	}
 	if page.MayManage {
 		if page.Invitations, err = v.app.Teams.Invitations(v.ctx, v.actor, v.team.Slug); err != nil {
 			return err

@@ -128,7 +128,6 @@ func New(deps Deps) (*App, error) {
 	a = &App{
 		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter, Monitoring: monitor,
 		Accounts:    accounts.New(c),
-		Access:      access.New(c),
 		SignOn:      signon.New(c),
 		Privacy:     privacy.New(c),
 		Adoption:    adoption.New(c),
@@ -154,6 +153,7 @@ func New(deps Deps) (*App, error) {
 	})
 	a.Dashboards = dashboards.New(c, monitor, a.History)
 	a.Probing = probing.New(c, deps.Runners, a.Environment.For)
+	a.Access = access.New(c, a.Invoking)
 	a.Feeds = feeds.New(c, a.Invoking)
 	a.Auditing = auditing.New(c, a.Exporting)
 	a.Closing.AfterClose(a.Exporting.AfterClose)

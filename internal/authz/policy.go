@@ -58,22 +58,17 @@ func newEnforcer(rules string) (*casbin.SyncedEnforcer, error) {
 	return enforcer, nil
 }
 
-// Denial is the cause of a FORBIDDEN fault: the question that was answered no.
-type Denial struct {
-	Action Action
-	// TeamID is zero unless the action was on a team.
-	TeamID int64
-}
-
-func (d Denial) Error() string { return "no role allows " + string(d.Action) }
-
 // Authorize returns the rule that allows the action, or a FORBIDDEN fault that says who may take it.
 func (p *Policy) Authorize(actor Actor, action Action, target Target) (rule string, err error) {
 	if rule := p.decide(actor, action, target); rule != "" {
 		return rule, nil
 	}
-	return "", fault.New(fault.Forbidden, "You may not %s. That takes one of these roles: %s.",
+	refusal := fault.New(fault.Forbidden, "You may not %s. That takes one of these roles: %s.",
 		phrases[action], strings.Join(p.holders(action), ", "))
+	if target.userID == 0 {
+		refusal.Denial = &fault.Denial{Action: string(action), TeamID: target.teamID}
+	}
+	return "", refusal
 }
 
 // Allows is Authorize for deciding what to show.
@@ -93,16 +88,6 @@ func (p *Policy) Scope(actor Actor, action Action) Scope {
 		}
 	}
 	return scope
-}
-
-// TeamRolesThatMay returns the shipped roles in a team that allow the action.
-func (p *Policy) TeamRolesThatMay(action Action) (names []string) {
-	for _, role := range p.shipped {
-		if role.Kind == ForTeams && role.Has(action) {
-			names = append(names, role.Name)
-		}
-	}
-	return names
 }
 
 // Trial is what one of an actor's roles says to an action.

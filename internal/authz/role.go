@@ -30,7 +30,7 @@ const (
 var roleName = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*$`)
 
 // takenNames mean something else in a rule, a form or an address.
-var takenNames = slices.Concat(OrgRoles, TeamRoles, []string{AgentRole, "everyone", "self", "none", "new"})
+var takenNames = slices.Concat(OrgRoles, TeamRoles, []string{AgentRole, "everyone", "self", "none", "new", "classifications"})
 
 // Role is a name for some permissions. All kinds share one set of names, as allowed_roles does not tell them apart.
 type Role struct {
@@ -113,8 +113,15 @@ func (p *Policy) Role(tx db.Tx, name string) (role Role, err error) {
 	if i := slices.IndexFunc(p.shipped, func(r Role) bool { return r.Name == name }); i >= 0 {
 		return p.shipped[i], nil
 	}
-	err = tx.Take(&role, "name = ?", name).Error
-	return role, db.OrNotFound(err, "There is no role %q.", text.Clip(name, maxRoleName))
+	if err = tx.Limit(1).Find(&role, "name = ?", name).Error; err == nil && role.ID == 0 {
+		err = NoSuchRole(name)
+	}
+	return role, err
+}
+
+// NoSuchRole is the NOT_FOUND fault for a role's name.
+func NoSuchRole(name string) error {
+	return fault.New(fault.NotFound, "There is no role %q.", text.Clip(name, maxRoleName))
 }
 
 // RoleNames returns the roles of one kind that allow every one of the actions.

@@ -41,6 +41,12 @@ type Detail struct {
 	Message string `json:"message"`
 }
 
+// Denial is an action that no role allowed. TeamID is zero unless it was on a team.
+type Denial struct {
+	Action string
+	TeamID int64
+}
+
 // Error is a failure whose message is safe to show to whoever asked.
 type Error struct {
 	Code    Code     `json:"code"`
@@ -49,6 +55,8 @@ type Error struct {
 	// FromSkill marks a skill's own refusal, whose code may spell the same as one of ours.
 	FromSkill  bool          `json:"from_skill,omitempty"`
 	RetryAfter time.Duration `json:"-"`
+	// Denial is set if a missing permission is the cause.
+	Denial *Denial `json:"-"`
 	// Cause is for logs and errors.As; it is never shown.
 	Cause error `json:"-"`
 }

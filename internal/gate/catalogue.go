@@ -31,6 +31,8 @@ type Catalogue interface {
 	Lookup(ctx context.Context, name string) (*Known, error)
 	// Similar returns a few visible skills that match some words.
 	Similar(ctx context.Context, words string) ([]Neighbour, error)
+	// Access returns the roles that exist, and the data that the team may not use.
+	Access(ctx context.Context) (Access, error)
 	// Waiver returns a sentence on who let this skill run commands and why, or "".
 	Waiver(ctx context.Context, name string) (string, error)
 }

@@ -85,7 +85,7 @@ func (g *Gate) Check(ctx context.Context, files bundle.Files, options Options) (
 		}
 	}
 	for _, check := range []func(context.Context, *manifest.Skill) (manifest.Findings, error){
-		in.checkVersion, in.checkDependencies, checkCredentials, checkWording, in.checkOverlap, in.checkSupply,
+		in.checkVersion, in.checkDependencies, in.checkAccess, checkCredentials, checkWording, in.checkOverlap, in.checkSupply,
 	} {
 		for _, skill := range in.readable {
 			findings, err := check(ctx, skill)

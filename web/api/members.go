@@ -46,7 +46,7 @@ type setMemberInput struct {
 	TeamPath
 	PersonPath
 	Body struct {
-		Role string `json:"role" enum:"owner,maintainer,member"`
+		Role string `json:"role" doc:"owner, maintainer, member or a custom team role."`
 	}
 }
 
@@ -67,7 +67,7 @@ func (a *API) removeMember(ctx context.Context, actor authz.Actor, in *removeMem
 type createInvitationInput struct {
 	TeamPath
 	Body struct {
-		Role  string `json:"role" enum:"owner,maintainer,member"`
+		Role  string `json:"role" doc:"owner, maintainer, member or a custom team role."`
 		Email string `json:"email,omitempty" doc:"If given, the link works for this person only."`
 	}
 }

@@ -74,7 +74,7 @@ type createUserInput struct {
 	Body struct {
 		Email string `json:"email"`
 		Name  string `json:"name"`
-		Role  string `json:"role,omitempty" doc:"admin, finance, auditor or curator."`
+		Role  string `json:"role,omitempty" doc:"admin, finance, auditor, curator or a custom organisation role."`
 	}
 }
 
@@ -96,7 +96,7 @@ func (a *API) listUsers(ctx context.Context, actor authz.Actor, in *listUsersInp
 type setUserRoleInput struct {
 	PersonPath
 	Body struct {
-		Role string `json:"role" doc:"admin, finance, auditor, curator, or empty for none."`
+		Role string `json:"role" doc:"admin, finance, auditor, curator, a custom organisation role, or empty for none."`
 	}
 }
 

@@ -69,6 +69,9 @@ func accept(ch *core.Change, token string) (identity.Team, error) {
 	if err != nil {
 		return identity.Team{}, err
 	}
+	if err := ch.MayUseLink(link); err != nil {
+		return identity.Team{}, err
+	}
 	offer, err := invitationOf(ch.Tx, link)
 	team := offer.Team
 	if err != nil {

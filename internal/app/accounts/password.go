@@ -20,6 +20,9 @@ func (s *Service) NewPasswordLink(ctx context.Context, actor authz.Actor, email 
 		if err != nil {
 			return err
 		}
+		if err := ch.MayActFor(user); err != nil {
+			return err
+		}
 		if token, err = newPasswordLink(ch, user); err != nil {
 			return err
 		}
@@ -46,6 +49,9 @@ func (s *Service) ChoosePassword(ctx context.Context, token, password, address s
 	err = s.Change(ctx, authz.Actor{}, func(ch *core.Change) error {
 		link, err := identity.UseLink(ch.Tx, identity.ChoosePassword, token, ch.Now)
 		if err != nil {
+			return err
+		}
+		if err := ch.MayUseLink(link); err != nil {
 			return err
 		}
 		user, err := identity.UserByEmail(ch.Tx, link.Email)

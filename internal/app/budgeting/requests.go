@@ -52,7 +52,7 @@ func (s *Service) Request(ctx context.Context, actor authz.Actor, slug, amount, 
 		if err := record(ch, team, audit.Event{Action: action, After: requestFields(r.BudgetRequest)}); err != nil {
 			return err
 		}
-		return ch.NotifyRole(authz.Finance, notify.Message{
+		return ch.NotifyWhoMay(authz.Grant, notify.Message{
 			Kind: action, Link: budgetPath(team.Slug), Title: fmt.Sprintf("%s asks for %s %s more", team.Name, r.Amount, settings.Currency),
 		})
 	})

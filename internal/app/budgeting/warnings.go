@@ -9,7 +9,6 @@ import (
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
-	"skillyard/internal/identity"
 	"skillyard/internal/ledger"
 	"skillyard/internal/money"
 	"skillyard/internal/notify"
@@ -137,10 +136,10 @@ func (l limit) warn(ch *core.Change, level string) error {
 		return err
 	}
 	message := notify.Message{Kind: "budget.warning", Title: l.title(level), Link: l.link}
-	people, err := identity.MembersWithRole(ch.Tx, l.team.TeamID, authz.Owner, authz.Maintainer)
+	people, err := ch.MembersWhoMay(l.team.TeamID, authz.RequestBudget)
 	if err == nil && l.capID == 0 && (level == usedUp || level == forecast) {
 		var finance []int64
-		finance, err = identity.UsersWithRole(ch.Tx, authz.Finance)
+		finance, err = ch.PeopleWhoMay(authz.Grant)
 		people = append(people, finance...)
 	}
 	if err != nil {

@@ -87,7 +87,7 @@ func draft(ch *core.Change, desk *ledger.Desk, month ledger.Month) error {
 	if err := ch.Audit(audit.Event{Action: action, Target: month.String(), After: audit.Fields{"closes_at": closes}}); err != nil {
 		return err
 	}
-	return ch.NotifyRole(authz.Finance, notify.Message{
+	return ch.NotifyWhoMay(authz.CloseMonth, notify.Message{
 		Kind: action, Link: reviewPath(month),
 		Title: fmt.Sprintf("The statements for %s are ready for review. They close by themselves on %s.", month.Name(), closes.In(desk.Zone).Format("January 2 at 15:04 MST")),
 	})
@@ -140,7 +140,7 @@ func announceClose(ch *core.Change, month ledger.Month, statements []ledger.Stat
 	if err := ch.Audit(audit.Event{Action: action, Target: month.String(), After: audit.Fields{"statements": len(statements), "cost": cost.String()}}); err != nil {
 		return err
 	}
-	return ch.NotifyRole(authz.Finance, notify.Message{Kind: action, Link: reviewPath(month), Title: ch.Actor.Name + " closed " + month.Name()})
+	return ch.NotifyWhoMay(authz.CloseMonth, notify.Message{Kind: action, Link: reviewPath(month), Title: ch.Actor.Name + " closed " + month.Name()})
 }
 
 func reviewPath(month ledger.Month) string { return "/billing/statements?month=" + month.String() }

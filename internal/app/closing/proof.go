@@ -44,7 +44,7 @@ func (s *Service) Check(ctx context.Context, actor authz.Actor) (check ledger.Ch
 		if err := ch.Audit(audit.Event{Action: action, Target: "ledger", After: audit.Fields{"problems": check.Problems}}); err != nil {
 			return err
 		}
-		return ch.NotifyRole(authz.Finance, notify.Message{Kind: action, Link: "/billing/proof", Title: "The ledger failed its check. " + check.Problems[0]})
+		return ch.NotifyWhoMay(authz.Correct, notify.Message{Kind: action, Link: "/billing/proof", Title: "The ledger failed its check. " + check.Problems[0]})
 	})
 	return check, err
 }

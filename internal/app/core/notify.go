@@ -10,7 +10,7 @@ import (
 
 // NotifyTeam tells those of a team's people who may take the action, and the team's webhooks.
 func (ch *Change) NotifyTeam(teamID int64, whoMay authz.Action, message notify.Message) error {
-	people, err := identity.MembersWithRole(ch.Tx, teamID, ch.core.Policy.TeamRolesThatMay(whoMay)...)
+	people, err := ch.MembersWhoMay(teamID, whoMay)
 	if err != nil {
 		return err
 	}
@@ -35,9 +35,9 @@ func (ch *Change) NotifyInTeam(teamID int64, userIDs []int64, message notify.Mes
 	return ch.Notify(userIDs, message)
 }
 
-// NotifyOwners tells a team's owners.
+// NotifyOwners tells those who answer for a team and its money: its owners, and the custom roles like them.
 func (ch *Change) NotifyOwners(teamID int64, message notify.Message) error {
-	owners, err := identity.MembersWithRole(ch.Tx, teamID, authz.Owner)
+	owners, err := ch.MembersWhoMay(teamID, authz.ManageMembers, authz.ReadBilling)
 	if err != nil {
 		return err
 	}
@@ -54,6 +54,18 @@ func (ch *Change) Notify(userIDs []int64, message notify.Message) error {
 		return err
 	}
 	return ch.mailMessage(others, message)
+}
+
+// NotifyWhoMay tells the people whose organisation role allows the action, or the administrators if nobody else's does.
+func (ch *Change) NotifyWhoMay(action authz.Action, message notify.Message) error {
+	people, err := ch.PeopleWhoMay(action)
+	if err != nil {
+		return err
+	}
+	if len(people) == 0 {
+		return ch.NotifyRole(authz.Admin, message)
+	}
+	return ch.Notify(people, message)
 }
 
 // NotifyRole tells the people who hold an organisation role, or the administrators if nobody does.

@@ -105,7 +105,7 @@ func (s *Service) announce(ch *core.Change, p plan, kept Kept, recipients []stri
 	if kept.FileID == nil {
 		event.Action, event.After["problem"] = "export.fail", kept.Problem
 		message := notify.Message{Kind: event.Action, Title: "The scheduled export " + kept.Name + " is too large to make", Link: filesPage}
-		if err := ch.NotifyRole(authz.Finance, message); err != nil {
+		if err := ch.NotifyWhoMay(authz.ManageExports, message); err != nil {
 			return err
 		}
 		return ch.Audit(event)

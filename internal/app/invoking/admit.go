@@ -62,6 +62,9 @@ func (s *Service) admit(ctx context.Context, actor authz.Actor, team, skill stri
 	}
 	var subscriptionID int64
 	choice := &chooser{service: s, listing: listing, actor: actor, teamID: teamID, draw: draw}
+	if choice.team, err = s.accessOf(ctx, teamID); err != nil {
+		return nil, err
+	}
 	if teamID == listing.TeamID {
 		rule += "; own skill"
 	} else {
@@ -95,7 +98,7 @@ func (s *Service) payingTeam(ctx context.Context, actor authz.Actor, named strin
 	if actor.Program() {
 		return actor.Teams[0].TeamID, nil
 	}
-	if _, own := actor.SeatIn(listing.TeamID); own {
+	if _, own := actor.SeatIn(listing.TeamID); own && s.Policy.Allows(actor, authz.Call, authz.Team(listing.TeamID)) {
 		return listing.TeamID, nil
 	}
 	var teamID int64
@@ -106,6 +109,10 @@ func (s *Service) payingTeam(ctx context.Context, actor authz.Actor, named strin
 		return 0, err
 	}
 	for _, seat := range seats {
+		// A custom role may not call, and then its team is not among those that could pay.
+		if len(actor.Teams) > 1 && !s.Policy.Allows(actor, authz.Call, authz.Team(seat.TeamID)) {
+			continue
+		}
 		switch _, err := s.termsOf(ctx, seat.TeamID, listing); {
 		case err == nil:
 			teamID, slugs = seat.TeamID, append(slugs, seat.Slug)
@@ -122,6 +129,9 @@ func (s *Service) payingTeam(ctx context.Context, actor authz.Actor, named strin
 		return 0, fault.Field("team", "Several of your teams subscribe to %s. Name the one that pays in team: %s.", listing.Name, strings.Join(slugs, ", "))
 	case s.Policy.Allows(actor, authz.Call, authz.Team(listing.TeamID)):
 		return listing.TeamID, nil
+	}
+	if _, own := actor.SeatIn(listing.TeamID); own {
+		return 0, s.Authorize(actor, authz.Call, authz.Team(listing.TeamID))
 	}
 	return 0, refusal
 }

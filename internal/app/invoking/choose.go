@@ -3,7 +3,6 @@ package invoking
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +20,8 @@ type chooser struct {
 	listing *catalog.Listing
 	actor   authz.Actor
 	teamID  int64
+	// origin is nil unless the call is nested. It is then the access of the team that the first call came from.
+	team, origin *authz.TeamAccess
 	// terms is nil when a team calls its own skill.
 	terms *terms
 	// draw, from 0 to 99, decides once for the call whether a canary gets it.
@@ -84,7 +85,7 @@ func (c *chooser) version(requested string, now time.Time) (version *catalog.Ver
 		return nil, "", c.disabled(c.listing.Name)
 	}
 	open := func(v *catalog.Version) bool {
-		return c.covers(v) && c.cleared(v) && c.affords(v, now) && c.hasRole(v) && v.Usable(now) && !v.Disabled
+		return c.covers(v) && c.mayUseData(v) && c.cleared(v) && c.affords(v, now) && c.hasRole(v) && v.Usable(now) && !v.Disabled
 	}
 	// The policy is that of the version that this caller would get if all were open to it.
 	var policy manifest.VersionPolicy
@@ -137,6 +138,9 @@ func (c *chooser) draft(requested string) (*catalog.Version, error) {
 	if requested != string(catalog.Draft) {
 		return nil, fault.New(fault.NotFound, `%s has no published version. Send "version": "draft" to call its draft.`, c.listing.Name)
 	}
+	if !c.mayUseData(c.listing.Draft) {
+		return nil, c.dataRefusal(c.listing.Draft)
+	}
 	return c.listing.Draft, nil
 }
 
@@ -152,13 +156,4 @@ func (c *chooser) cleared(v *catalog.Version) bool {
 // affords closes the dearer versions once notice has run out on a price above the ceiling.
 func (c *chooser) affords(v *catalog.Version, now time.Time) bool {
 	return c.terms == nil || !c.terms.Outpriced(now) || !v.Manifest.Price.Exceeds(c.terms.Price)
-}
-
-func (c *chooser) hasRole(v *catalog.Version) bool {
-	allowed := v.Manifest.Security.AllowedRoles
-	if len(allowed) == 0 || c.terms == nil {
-		return true
-	}
-	seat, _ := c.actor.SeatIn(c.teamID)
-	return slices.Contains(allowed, seat.Role) || slices.Contains(allowed, c.actor.Role)
 }

@@ -43,6 +43,7 @@ type Service struct {
 	subscriptions *db.Cache[teamAndSkill, *terms]
 	subscribers   *db.Cache[int64, []int64]
 	limits        *db.Cache[int64, *toolset.Limit]
+	teams         *db.Cache[int64, *authz.TeamAccess]
 	degraded      *db.Cache[struct{}, map[int64]int64]
 	// runnables outlive changes, since versions never change.
 	runnables *lru.Cache[gateway.Content, *gateway.Runnable]
@@ -57,6 +58,7 @@ func New(c *core.Core, config Config) *Service {
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
 		subscribers:   db.NewCache[int64, []int64](c.DB, cachedSubscriptions),
 		limits:        db.NewCache[int64, *toolset.Limit](c.DB, cachedSubscriptions),
+		teams:         db.NewCache[int64, *authz.TeamAccess](c.DB, cachedSubscriptions),
 		degraded:      db.NewCache[struct{}, map[int64]int64](c.DB, 1),
 		runnables:     lru.New[gateway.Content, *gateway.Runnable](cachedSkills),
 	}

@@ -51,6 +51,9 @@ func (c *chooser) callOnTab(ctx context.Context, tab *tab, skill string, request
 	if err != nil {
 		return nil, err
 	}
+	if access.Route.(*chooser).origin, err = s.accessOf(ctx, request.Parent.TeamID); err != nil {
+		return nil, err
+	}
 	access.Rule += "; for " + owner.Name
 	// A version that cannot be chosen is the pipeline's to refuse and record.
 	target, _ := access.Choose(request.Version)

@@ -27,6 +27,8 @@ func (c *chooser) whyNone(requested string, asked filter, now time.Time) *fault.
 		return fault.New(fault.NotSubscribed, "Your team's subscription covers %s %s, not %s. One of its owners or maintainers can change the range.", name, c.terms.VersionRange, best.Version)
 	case leavesNone(func(v *catalog.Version) bool { return v.Usable(now) }):
 		return fault.New(fault.VersionRetired, "%s %s is retired.%s", name, best.Version, c.successorOf(best, now))
+	case leavesNone(c.mayUseData):
+		return c.dataRefusal(best)
 	case leavesNone(c.cleared):
 		return fault.New(fault.NotSubscribed, "%s %s has %s data, so its team must approve your subscription first. Ask its owner, who is named on its page.", name, best.Version, best.Manifest.Security.Classification)
 	case leavesNone(func(v *catalog.Version) bool { return c.affords(v, now) }):

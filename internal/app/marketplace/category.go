@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"skillyard/internal/app/core"
+	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
 	"skillyard/internal/identity"
@@ -95,7 +96,11 @@ func takeIn(ch *core.Change, parent subscription.Subscription, listing *catalog.
 	if !lacks(parent, listing, history) {
 		return nil, nil
 	}
-	sub, news, leftOut := consider(parent, listing, history, earlier, ch.Now)
+	team, err := authz.AccessOf(ch.Tx, parent.TeamID)
+	if err != nil {
+		return nil, err
+	}
+	sub, news, leftOut := consider(team, parent, listing, history, earlier, ch.Now)
 	if leftOut != "" {
 		return nil, nil
 	}
@@ -116,7 +121,7 @@ func lacks(parent subscription.Subscription, listing *catalog.Listing, history s
 }
 
 // consider gives the terms on which a category would take a skill in, or why it is left out.
-func consider(parent subscription.Subscription, listing *catalog.Listing, history subscription.History, earlier *subscription.Subscription, now time.Time) (sub subscription.Subscription, news subscription.PriceNews, leftOut string) {
+func consider(team authz.TeamAccess, parent subscription.Subscription, listing *catalog.Listing, history subscription.History, earlier *subscription.Subscription, now time.Time) (sub subscription.Subscription, news subscription.PriceNews, leftOut string) {
 	if refused, is := history.Refusal(); is {
 		return sub, news, "Its owner " + string(refused.Status) + " this team."
 	}
@@ -137,6 +142,9 @@ func consider(parent subscription.Subscription, listing *catalog.Listing, histor
 		sub.KeepPrice(*earlier)
 		_, asked := serving(listing, sub, now)
 		news = sub.Reprice(asked, now)
+	}
+	if class := barredData(team, listing, sub, now); class != "" {
+		return sub, news, "It has " + class + " data, which this team may not use."
 	}
 	if !sub.Allows(sub.Price) {
 		return sub, news, "Its price is above the ceiling."

@@ -68,6 +68,9 @@ func (s *Service) subscribeToSkill(ch *core.Change, team identity.Team, request 
 	if sub, err = offer(listing, request.Range, ch.Now); err != nil {
 		return sub, err
 	}
+	if err := checkData(ch, team.ID, listing, sub); err != nil {
+		return sub, err
+	}
 	if sub.Ceiling, err = parseAmount("price_ceiling", request.Ceiling); err != nil {
 		return sub, err
 	}

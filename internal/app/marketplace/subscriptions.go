@@ -64,12 +64,16 @@ func (s *Service) LeftOutOf(ctx context.Context, actor authz.Actor, slug string,
 	if err != nil {
 		return nil, err
 	}
+	team, err := authz.AccessOf(tx, parent.TeamID)
+	if err != nil {
+		return nil, err
+	}
 	for _, listing := range listings {
 		history := histories[listing.ID]
 		if !lacks(parent.Subscription, listing, history) || !s.MaySee(actor, listing) {
 			continue
 		}
-		if _, _, why := consider(parent.Subscription, listing, history, earlierUnder(parent.Subscription, history), s.Clock.Now()); why != "" {
+		if _, _, why := consider(team, parent.Subscription, listing, history, earlierUnder(parent.Subscription, history), s.Clock.Now()); why != "" {
 			all = append(all, LeftOut{Skill: listing.Name, Why: why, Price: listing.Current().Manifest.Price})
 		}
 	}

@@ -75,6 +75,9 @@ func changeSkillTerms(ch *core.Change, sub *subscription.Subscription, listing *
 		if err != nil {
 			return err
 		}
+		if err := checkData(ch, sub.TeamID, listing, offered); err != nil {
+			return err
+		}
 		sub.VersionRange = offered.VersionRange
 		if is, _ = serving(listing, *sub, ch.Now); is != was && offered.Price.Exceeds(sub.Price) {
 			if err := terms.Agreed.check(listing.Name+" "+is.Version, offered.Price, true); err != nil {

@@ -126,7 +126,7 @@ func addVersion(ch *core.Change, submission catalog.Submission) (*catalog.Listin
 	switch {
 	case err != nil:
 	case listing.Curation == catalog.InReview:
-		err = ch.NotifyRole(authz.Curator, notify.Message{Kind: event.Action, Title: event.Target + " waits for a review.", Link: "/admin/reviews"})
+		err = ch.NotifyWhoMay(authz.Curate, notify.Message{Kind: event.Action, Title: event.Target + " waits for a review.", Link: "/admin/reviews"})
 	case version.ReleasedAt != nil:
 		if err = announce(ch, listing, version); err == nil {
 			err = marketplace.Follow(ch, listing)

@@ -63,9 +63,12 @@ func (s *Service) queueMail(ch *core.Change, schedule Schedule, reportID int64) 
 
 func (s *Service) recipientsOf(tx db.Tx, schedule Schedule) (people []int64, err error) {
 	if schedule.ToManagers && schedule.TeamID == 0 {
-		people, err = identity.UsersWithRole(tx, authz.Admin)
+		var roles []string
+		if roles, err = s.Policy.RoleNames(tx, authz.ForOrg, authz.ManageReports); err == nil {
+			people, err = identity.UsersWithRole(tx, roles...)
+		}
 	} else if schedule.ToManagers {
-		people, err = identity.MembersWithRole(tx, schedule.TeamID, s.Policy.TeamRolesThatMay(authz.ManageReports)...)
+		people, err = s.MembersWhoMay(tx, schedule.TeamID, authz.ManageReports)
 	}
 	if err != nil {
 		return nil, err

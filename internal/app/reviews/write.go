@@ -56,7 +56,7 @@ func (s *Service) Write(ctx context.Context, actor authz.Actor, name string, opi
 			return 0, err
 		}
 		if r.Hidden() {
-			return r.ID, ch.NotifyRole(authz.Curator, notify.Message{Kind: event.Action, Title: actor.Name + " edited their hidden review of " + listing.Name + ".", Link: link(listing)})
+			return r.ID, ch.NotifyWhoMay(authz.Curate, notify.Message{Kind: event.Action, Title: actor.Name + " edited their hidden review of " + listing.Name + ".", Link: link(listing)})
 		}
 		return r.ID, ch.NotifyTeam(listing.TeamID, authz.AnswerReviews, notify.Message{Kind: event.Action, Title: title, Link: link(listing)})
 	})
