@@ -9,7 +9,7 @@ func drawAccount(v *visit, newToken string) error {
 	if err != nil {
 		return err
 	}
-	page := views.AccountPage{Person: v.actor, NewToken: newToken, Form: v.form}
+	page := views.AccountPage{Person: v.actor, NewToken: newToken, Now: v.app.Clock.Now(), Form: v.form}
 	if page.Tokens, page.Pages, err = pageOf(v, "cursor", tokens); err != nil {
 		return err
 	}
@@ -17,7 +17,7 @@ func drawAccount(v *visit, newToken string) error {
 }
 
 func createToken(v *visit) error {
-	_, secret, err := v.app.Accounts.CreateToken(v.ctx, v.actor, v.actor.Email, v.FormValue("name"))
+	_, secret, err := v.app.Accounts.CreateTokenLasting(v.ctx, v.actor, v.actor.Email, v.FormValue("name"), v.span("expires_in_days"))
 	if err != nil {
 		return v.refuse(err, showAccount)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"skillyard/internal/fault"
+	"skillyard/internal/identity"
 	"skillyard/views/ui"
 )
 
@@ -72,6 +73,7 @@ func (d door) to(h handler) echo.HandlerFunc {
 // newVisit returns a visit that can draw a page, even with an error.
 func (p portal) newVisit(c echo.Context) (*visit, error) {
 	v := &visit{Context: c, portal: p, ctx: c.Request().Context(), status: http.StatusOK}
+	v.ctx = identity.WithVisitor(v.ctx, c.Request().UserAgent(), v.address())
 	c.Set(visitKey, v)
 	secret := v.cookie(sessionCookie)
 	if secret == "" {

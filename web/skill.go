@@ -37,6 +37,9 @@ func showSkill(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if head.LeftBy, err = v.app.Accounts.LeftBy(v.ctx, v.actor, head.Listing); err != nil {
+		return err
+	}
 	related, err := v.app.Marketplace.Related(v.ctx, v.actor, head.Skill)
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ func showTeam(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page := views.TeamPage{Team: v.team, Skills: skills, MayPublish: v.mayInTeam(authz.Publish)}
+	page := views.TeamPage{Team: v.team, Skills: skills, MayPublish: v.mayInTeam(authz.Publish) && v.team.ArchivedAt == nil}
 	if v.mayInTeam(authz.ReadBilling) {
 		month, err := v.app.Billing.TeamMonth(v.ctx, v.actor, v.team.Slug, "", "day", few)
 		if err != nil {

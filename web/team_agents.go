@@ -13,14 +13,14 @@ func drawAgents(v *visit, newAgent, key string) error {
 		return err
 	}
 	page := views.AgentsPage{
-		Team: v.team, Agents: agents.Items, Pages: v.pages(agents.Next), NewAgent: newAgent, NewKey: key, Form: v.form, Origin: v.origin(),
+		Team: v.team, Agents: agents.Items, Pages: v.pages(agents.Next), NewAgent: newAgent, NewKey: key, Form: v.form, Origin: v.origin(), Now: v.app.Clock.Now(),
 		MayManage: v.mayInTeam(authz.ManageAgents), MayReadCalls: v.mayInTeam(authz.ReadCalls),
 	}
 	return v.page("Agents · "+v.team.Name, views.Agents(page))
 }
 
 func createAgent(v *visit) error {
-	agent, key, err := v.app.Teams.CreateAgent(v.ctx, v.actor, v.team.Slug, v.FormValue("name"))
+	agent, key, err := v.app.Teams.CreateAgentLasting(v.ctx, v.actor, v.team.Slug, v.FormValue("name"), v.span("expires_in_days"))
 	if err != nil {
 		return v.refuse(err, showAgents)
 	}

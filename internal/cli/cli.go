@@ -17,7 +17,8 @@ const (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Run the portal, the API, the gateway and the jobs."`
+	Serve        serveCommand        `cmd:"" help:"Run the portal, the API, the gateway and the jobs."`
+	RecoverAdmin recoverAdminCommand `cmd:"" help:"Print a link that lets a locked-out administrator back in. Run it on the server."`
 
 	New      newCommand      `cmd:"" group:"Write a skill:" help:"Start a skill from a template."`
 	Validate validateCommand `cmd:"" group:"Write a skill:" help:"Run the checks of a publish."`

@@ -251,7 +251,7 @@ func TestEachRouteLetsInJustItsRoles(t *testing.T) {
 	for _, role := range []string{"finance", "auditor", "curator"} {
 		callers[role] = admin.Person(role+"@example.com", role)
 	}
-	fill := strings.NewReplacer("{team}", "maker", "{name}", "echo", "{version}", "1.0.0", "{email}", "member@maker.example", "{id}", "999", "{cadence}", "daily", "{decision}", "approve")
+	fill := strings.NewReplacer("{email}/deactivate", "nobody@maker.example/deactivate", "{key_id}", "999", "{team}", "maker", "{name}", "echo", "{version}", "1.0.0", "{email}", "member@maker.example", "{id}", "999", "{cadence}", "daily", "{decision}", "approve")
 
 	for _, route := range documentedRoutes(t, admin) {
 		rule, listed := whoMay[route]
@@ -264,6 +264,7 @@ func TestEachRouteLetsInJustItsRoles(t *testing.T) {
 			require.Equal(t, allowed, reply.Status != http.StatusForbidden, "%s as %s: %s", route, role, reply.Body)
 			require.Less(t, reply.Status, http.StatusInternalServerError, "%s as %s: %s", route, role, reply.Body)
 		}
+		admin.Post("/teams/maker/restore", nil).Want(http.StatusOK)
 		admin.Do(http.MethodPut, "/teams/maker/members/member@maker.example", st.Object{"role": "member"}).Want(http.StatusOK)
 	}
 }

@@ -18,7 +18,7 @@ type Agent struct {
 }
 
 // CreateAgent stores a new agent and returns its key, which is not kept.
-func CreateAgent(tx db.Tx, agent *Agent) (key string, err error) {
+func CreateAgent(tx db.Tx, agent *Agent, byUserID int64, expiresAt *time.Time) (key string, err error) {
 	if agent.Name, err = text.Required("name", agent.Name, maxName); err != nil {
 		return "", err
 	}
@@ -26,7 +26,7 @@ func CreateAgent(tx db.Tx, agent *Agent) (key string, err error) {
 	if err := tx.Create(agent).Error; err != nil {
 		return "", err
 	}
-	return Issue(tx, &Credential{Kind: AgentKey, AgentID: &agent.ID, CreatedAt: agent.CreatedAt})
+	return Issue(tx, &Credential{Kind: AgentKey, AgentID: &agent.ID, CreatedBy: byUserID, CreatedAt: agent.CreatedAt, ExpiresAt: expiresAt})
 }
 
 // AgentByID finds an agent, revoked or not.
@@ -43,8 +43,9 @@ func ActiveAgent(tx db.Tx, teamID, id int64) (agent Agent, err error) {
 
 // RevokeAgent ends an agent's keys for good.
 func RevokeAgent(tx db.Tx, id int64, now time.Time) error {
-	if err := tx.Delete(&Credential{}, "agent_id = ?", id).Error; err != nil {
+	// The agent first, so that a rotation under way ends before its keys are deleted.
+	if err := tx.Model(&Agent{ID: id}).Update("revoked_at", now).Error; err != nil {
 		return err
 	}
-	return tx.Model(&Agent{ID: id}).Update("revoked_at", now).Error
+	return tx.Delete(&Credential{}, "agent_id = ?", id).Error
 }

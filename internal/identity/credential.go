@@ -66,6 +66,9 @@ func Adopt(tx db.Tx, credential *Credential, secret string) (err error) {
 			return err
 		}
 	}
+	if credential.Kind == Session {
+		credential.Browser, credential.Address = visitorOf(tx.Statement.Context)
+	}
 	if credential.UserID != nil {
 		if err := NeedActive(tx, *credential.UserID); err != nil {
 			return err

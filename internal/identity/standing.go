@@ -35,26 +35,20 @@ func ActiveAmong(tx db.Tx, userIDs []int64) (active []int64, err error) {
 }
 
 // Deactivate ends a person's sessions and tokens, the links that are for them, and those that they made.
-func Deactivate(tx db.Tx, user User, now time.Time) error {
-	if err := tx.Model(&User{ID: user.ID}).Update("deactivated_at", now).Error; err != nil {
-		return err
-	}
-	return endAccess(tx, user)
-}
+func Deactivate(tx db.Tx, user User, now time.Time) error { return setStanding(tx, user, &now) }
 
 // Reactivate lets a person sign in again. Nothing that was made while they were away starts to work.
-func Reactivate(tx db.Tx, user User) error {
-	if err := tx.Model(&User{ID: user.ID}).Update("deactivated_at", nil).Error; err != nil {
-		return err
-	}
-	return endAccess(tx, user)
-}
+func Reactivate(tx db.Tx, user User) error { return setStanding(tx, user, nil) }
 
-func endAccess(tx db.Tx, user User) error {
-	if err := tx.Delete(&Credential{}, "user_id = ?", user.ID).Error; err != nil {
+// setStanding takes its locks in the order in which the use of a link does.
+func setStanding(tx db.Tx, user User, deactivatedAt *time.Time) error {
+	if err := tx.Delete(&Link{}, "email = ? OR created_by = ?", user.Email, user.ID).Error; err != nil {
 		return err
 	}
-	return tx.Delete(&Link{}, "email = ? OR created_by = ?", user.Email, user.ID).Error
+	if err := tx.Model(&User{ID: user.ID}).Update("deactivated_at", deactivatedAt).Error; err != nil {
+		return err
+	}
+	return tx.Delete(&Credential{}, "user_id = ?", user.ID).Error
 }
 
 // CheckOpen returns CONFLICT for an archived team.
@@ -85,4 +79,18 @@ func Archive(tx db.Tx, teamID int64, now time.Time) error {
 // Restore opens an archived team.
 func Restore(tx db.Tx, teamID int64) error {
 	return tx.Model(&Team{ID: teamID}).Update("archived_at", nil).Error
+}
+
+// ArchivedTeams returns their ids.
+func ArchivedTeams(tx db.Tx) (ids []int64, err error) {
+	err = tx.Model(&Team{}).Where("archived_at IS NOT NULL").Pluck("id", &ids).Error
+	return ids, err
+}
+
+// OnlySignsOn reports whether a person has no password, and has come in by single sign-on.
+func OnlySignsOn(tx db.Tx, user User) (only bool, err error) {
+	if user.PasswordHash == "" {
+		err = tx.Raw("SELECT EXISTS (SELECT FROM sign_on_people JOIN sign_on_provider USING (issuer) WHERE user_id = ?)", user.ID).Scan(&only).Error
+	}
+	return only, err
 }

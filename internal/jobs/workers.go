@@ -1,7 +1,10 @@
 package jobs
 
 import (
+	"context"
+
 	"skillyard/internal/app"
+	"skillyard/internal/app/accounts"
 	"skillyard/internal/queue"
 )
 
@@ -12,6 +15,9 @@ func workers(a *app.App) (all []queue.Worker) {
 	if a.SendsMail {
 		all = append(all, queue.Handle(a.Operations.SendMail))
 		all = append(all, reportMailer(a))
+		all = append(all, queue.Handle(func(ctx context.Context, job accounts.PasswordMail) error {
+			return a.Accounts.MailPasswordLink(ctx, job, a.Operations.SendMail)
+		}))
 	}
 	return all
 }

@@ -38,6 +38,9 @@ type Balance struct {
 	Earned      money.Amount
 }
 
+// Net is the team's own money, without its credit: below zero if it owes.
+func (b Balance) Net() money.Amount { return b.Available - b.CreditLimit + b.Held }
+
 // OpenAccounts gives a new team its empty accounts.
 func OpenAccounts(tx db.Tx, teamID int64) error {
 	return tx.Exec(`INSERT INTO accounts (team_id, kind) VALUES (?, ?), (?, ?)`, teamID, budget, teamID, revenue).Error

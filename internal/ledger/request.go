@@ -65,3 +65,8 @@ func (r *BudgetRequest) End(tx db.Tx, status RequestStatus, note string, now tim
 	r.Status, r.DecidedAt = status, &now
 	return tx.Save(r).Error
 }
+
+// WithdrawRequests ends whatever a team is waiting for.
+func WithdrawRequests(tx db.Tx, teamID int64, note string, now time.Time) error {
+	return tx.Exec(`UPDATE budget_requests SET status = ?, note = ?, decided_at = ? WHERE team_id = ? AND status = ?`, Withdrawn, note, now, teamID, Pending).Error
+}

@@ -11,18 +11,19 @@ import (
 
 // Team is a team and how much it holds.
 type Team struct {
-	ID        int64
-	Slug      string
-	Name      string
-	Members   int
-	Agents    int
-	Skills    int
-	CreatedAt time.Time
+	ID         int64
+	Slug       string
+	Name       string
+	Members    int
+	Agents     int
+	Skills     int
+	ArchivedAt *time.Time
+	CreatedAt  time.Time
 }
 
 // Teams lists teams by slug.
 func Teams(tx db.Tx, scope authz.Scope, page paging.Request) (paging.Page[Team], error) {
-	q := tx.Table("teams t").Select(`t.id, t.slug, t.name, t.created_at,
+	q := tx.Table("teams t").Select(`t.id, t.slug, t.name, t.created_at, t.archived_at,
 		(SELECT count(*) FROM memberships WHERE team_id = t.id) AS members,
 		(SELECT count(*) FROM agents WHERE team_id = t.id AND revoked_at IS NULL) AS agents,
 		(SELECT count(*) FROM skills WHERE team_id = t.id) AS skills`)
@@ -35,15 +36,16 @@ func Teams(tx db.Tx, scope authz.Scope, page paging.Request) (paging.Page[Team],
 
 // Member is a person in a team.
 type Member struct {
-	Email    string
-	Name     string
-	Role     string
-	JoinedAt time.Time
+	Email         string
+	Name          string
+	Role          string
+	JoinedAt      time.Time
+	DeactivatedAt *time.Time
 }
 
 // Members lists a team's people by address.
 func Members(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (paging.Page[Member], error) {
-	q := tx.Table("memberships m").Select("u.email, u.name, m.role, m.created_at AS joined_at").
+	q := tx.Table("memberships m").Select("u.email, u.name, m.role, m.created_at AS joined_at, u.deactivated_at").
 		Joins("JOIN users u ON u.id = m.user_id").Where("m.team_id = ?", teamID)
 	q = inScope(q, "m.team_id", scope)
 	if page.Order != "" {
@@ -52,11 +54,12 @@ func Members(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (pa
 	return alphabetical(q, "u.email", page, func(m Member) string { return m.Email })
 }
 
-// Agent is an agent and the end of its key.
+// Agent is an agent and the state of its key.
 type Agent struct {
-	ID        int64
-	Name      string
-	KeyHint   string
+	ID   int64
+	Name string
+	// Key has the hint and the expiry of its newest key, and the last use of any.
+	Key       identity.Credential `gorm:"embedded;embeddedPrefix:key_"`
 	CreatedAt time.Time
 	RevokedAt *time.Time
 	identity.AgentSettings
@@ -66,7 +69,9 @@ type Agent struct {
 // Agents lists a team's agents, newest first.
 func Agents(tx db.Tx, scope authz.Scope, teamID int64, page paging.Request) (paging.Page[Agent], error) {
 	q := tx.Table("agents a").Select(`a.id, a.name, a.created_at, a.revoked_at, a.tool_mode, a.max_result_chars, a.max_result_items, `+accessColumns+`,
-		coalesce((SELECT hint FROM credentials WHERE agent_id = a.id ORDER BY id DESC LIMIT 1), '') AS key_hint`).
+		coalesce(k.hint, '') AS key_hint, k.expires_at AS key_expires_at, k.replaced_at AS key_replaced_at,
+		(SELECT max(last_used_at) FROM credentials WHERE agent_id = a.id) AS key_last_used_at`).
+		Joins("LEFT JOIN LATERAL (SELECT hint, expires_at, replaced_at FROM credentials WHERE agent_id = a.id ORDER BY id DESC LIMIT 1) k ON true").
 		Where("a.team_id = ?", teamID)
 	q = inScope(q, "a.team_id", scope)
 	if page.Order != "" {

@@ -98,3 +98,9 @@ func (s *Subscription) Decide(tx db.Tx, to Status, note string, now time.Time) e
 	s.Approved = to == Active
 	return s.Move(tx, to, note, now)
 }
+
+// EndAll ends a team's open subscriptions, and counts them.
+func EndAll(tx db.Tx, teamID int64, note string, now time.Time) (int64, error) {
+	ended := tx.Exec("UPDATE subscriptions SET status = ?, note = ?, updated_at = ? WHERE team_id = ? AND status IN ?", Ended, note, now, teamID, open)
+	return ended.RowsAffected, ended.Error
+}

@@ -46,12 +46,13 @@ func (a *API) mountAgents() {
 type createAgentInput struct {
 	TeamPath
 	Body struct {
-		Name string `json:"name"`
+		Name          string `json:"name"`
+		ExpiresInDays int    `json:"expires_in_days,omitempty" doc:"Up to 3650. Without it, the key never expires."`
 	}
 }
 
 func (a *API) createAgent(ctx context.Context, actor authz.Actor, in *createAgentInput) (Agent, error) {
-	agent, key, err := a.app.Teams.CreateAgent(ctx, actor, in.Team, in.Body.Name)
+	agent, key, err := a.app.Teams.CreateAgentLasting(ctx, actor, in.Team, in.Body.Name, in.Body.ExpiresInDays)
 	return Agent{ID: id(agent.ID), Name: agent.Name, Key: key, CreatedAt: agent.CreatedAt}.with(agent.AgentSettings, query.AgentAccess{}), err
 }
 

@@ -17,14 +17,18 @@ type Person struct {
 	Name        string `json:"name"`
 	Role        string `json:"role" doc:"The organisation role, or empty."`
 	PasswordURL string `json:"password_url,omitempty" doc:"A one-time link at which the person chooses a password. Shown once."`
+
+	DeactivatedAt *time.Time `json:"deactivated_at,omitempty"`
 }
 
 // Token is a person's API token.
 type Token struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Token     string    `json:"token,omitempty" doc:"Shown once."`
-	CreatedAt time.Time `json:"created_at"`
+	ID         string     `json:"id"`
+	Name       string     `json:"name"`
+	Token      string     `json:"token,omitempty" doc:"Shown once."`
+	CreatedAt  time.Time  `json:"created_at"`
+	ExpiresAt  *time.Time `json:"expires_at"`
+	LastUsedAt *time.Time `json:"last_used_at" doc:"Exact to a minute."`
 }
 
 // Me is whoever holds the token or key.
@@ -90,7 +94,9 @@ type listUsersInput struct {
 
 func (a *API) listUsers(ctx context.Context, actor authz.Actor, in *listUsersInput) (List[Person], error) {
 	page, err := a.app.Accounts.People(ctx, actor, in.Q, in.page())
-	return listOf(page, func(p query.Person) Person { return Person{Email: p.Email, Name: p.Name, Role: p.Role} }), err
+	return listOf(page, func(p query.Person) Person {
+		return Person{Email: p.Email, Name: p.Name, Role: p.Role, DeactivatedAt: p.DeactivatedAt}
+	}), err
 }
 
 type setUserRoleInput struct {
@@ -117,21 +123,19 @@ func passwordURL(ctx context.Context, token string) string {
 type createTokenInput struct {
 	PersonPath
 	Body struct {
-		Name string `json:"name"`
+		Name          string `json:"name"`
+		ExpiresInDays int    `json:"expires_in_days,omitempty" doc:"Up to 3650. Without it, the token never expires."`
 	}
 }
 
 func (a *API) createToken(ctx context.Context, actor authz.Actor, in *createTokenInput) (Token, error) {
-	record, secret, err := a.app.Accounts.CreateToken(ctx, actor, in.Email, in.Body.Name)
+	record, secret, err := a.app.Accounts.CreateTokenLasting(ctx, actor, in.Email, in.Body.Name, in.Body.ExpiresInDays)
 	token := tokenOf(record)
 	token.Token = secret
 	return token, err
 }
 
-func (a *API) listTokens(ctx context.Context, actor authz.Actor, in *struct {
-	PersonPath
-	Paged
-}) (List[Token], error) {
+func (a *API) listTokens(ctx context.Context, actor authz.Actor, in *personList) (List[Token], error) {
 	tokens, err := a.app.Accounts.Tokens(ctx, actor, in.Email)
 	if err != nil {
 		return List[Token]{}, err
@@ -140,13 +144,10 @@ func (a *API) listTokens(ctx context.Context, actor authz.Actor, in *struct {
 	return listOf(page, tokenOf), err
 }
 
-func (a *API) revokeToken(ctx context.Context, actor authz.Actor, in *struct {
-	PersonPath
-	IDPath
-}) error {
+func (a *API) revokeToken(ctx context.Context, actor authz.Actor, in *personItem) error {
 	return a.app.Accounts.RevokeToken(ctx, actor, in.Email, in.number())
 }
 
 func tokenOf(c identity.Credential) Token {
-	return Token{ID: id(c.ID), Name: c.Name, CreatedAt: c.CreatedAt}
+	return Token{ID: id(c.ID), Name: c.Name, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, LastUsedAt: c.LastUsedAt}
 }

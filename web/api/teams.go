@@ -12,9 +12,10 @@ import (
 
 // Team owns skills, agents and a budget.
 type Team struct {
-	Slug      string    `json:"slug"`
-	Name      string    `json:"name"`
-	CreatedAt time.Time `json:"created_at"`
+	Slug       string     `json:"slug"`
+	Name       string     `json:"name"`
+	CreatedAt  time.Time  `json:"created_at"`
+	ArchivedAt *time.Time `json:"archived_at,omitempty"`
 }
 
 func (a *API) mountTeams() {
@@ -38,7 +39,7 @@ func (a *API) createTeam(ctx context.Context, actor authz.Actor, in *createTeamI
 
 func (a *API) listTeams(ctx context.Context, actor authz.Actor, in *Paged) (List[Team], error) {
 	page, err := a.app.Teams.List(ctx, actor, authz.ReadTeam, in.page())
-	return listOf(page, func(t query.Team) Team { return Team{Slug: t.Slug, Name: t.Name, CreatedAt: t.CreatedAt} }), err
+	return listOf(page, func(t query.Team) Team { return Team{t.Slug, t.Name, t.CreatedAt, t.ArchivedAt} }), err
 }
 
 func (a *API) getTeam(ctx context.Context, actor authz.Actor, in *TeamPath) (Team, error) {
@@ -46,7 +47,7 @@ func (a *API) getTeam(ctx context.Context, actor authz.Actor, in *TeamPath) (Tea
 	return teamOf(team), err
 }
 
-func teamOf(t identity.Team) Team { return Team{Slug: t.Slug, Name: t.Name, CreatedAt: t.CreatedAt} }
+func teamOf(t identity.Team) Team { return Team{t.Slug, t.Name, t.CreatedAt, t.ArchivedAt} }
 
 // teamList is the input of a list that belongs to a team.
 type teamList struct {

@@ -17,6 +17,7 @@ type Service struct {
 	*core.Core
 	holders      *db.Cache[[sha256.Size]byte, holder]
 	organisation *db.Cache[struct{}, identity.Organisation]
+	uses         pendingUses
 }
 
 // New returns the use cases.
@@ -35,7 +36,7 @@ func (s *Service) Organisation(ctx context.Context) (identity.Organisation, erro
 	})
 }
 
-// DeleteExpired removes sessions and links whose time has passed.
+// DeleteExpired removes sessions, links, keys and tokens whose time has passed.
 func (s *Service) DeleteExpired(ctx context.Context) error {
 	return identity.DeleteExpired(s.DB.Read(ctx), s.Clock.Now())
 }

@@ -15,6 +15,7 @@ type holder struct {
 	actor     authz.Actor
 	session   bool
 	expiresAt *time.Time
+	usage     *usage
 }
 
 // AuthenticateBearer returns the holder of a person's token or an agent's key.
@@ -35,9 +36,17 @@ func (s *Service) authenticate(ctx context.Context, secret string, session bool,
 	if err != nil && !fault.Is(err, fault.NotFound) {
 		return authz.Actor{}, err
 	}
-	if err != nil || h.session != session || h.expiresAt != nil && !s.Clock.Now().Before(*h.expiresAt) {
+	if err != nil || h.session != session {
 		return authz.Actor{}, fault.New(fault.Unauthenticated, "%s", refusal)
 	}
+	now := s.Clock.Now()
+	if h.expiresAt != nil && !now.Before(*h.expiresAt) {
+		if !session {
+			refusal = "That key or token expired on " + moment(*h.expiresAt) + ". Use a newer one, or make one in the portal."
+		}
+		return authz.Actor{}, fault.New(fault.Unauthenticated, "%s", refusal)
+	}
+	s.uses.note(h.usage, now)
 	return h.actor, nil
 }
 
@@ -46,7 +55,7 @@ func holderOf(tx db.Tx, secret string) (holder, error) {
 	if err != nil {
 		return holder{}, err
 	}
-	h := holder{session: credential.Kind == identity.Session, expiresAt: credential.ExpiresAt}
+	h := holder{session: credential.Kind == identity.Session, expiresAt: credential.ExpiresAt, usage: &usage{credentialID: credential.ID}}
 	if credential.AgentID != nil {
 		h.actor, err = agentActor(tx, *credential.AgentID)
 	} else {

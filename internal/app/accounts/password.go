@@ -23,6 +23,9 @@ func (s *Service) NewPasswordLink(ctx context.Context, actor authz.Actor, email 
 		if err := ch.MayActFor(user); err != nil {
 			return err
 		}
+		if err := user.CheckActive(); err != nil {
+			return err
+		}
 		if token, err = newPasswordLink(ch, user); err != nil {
 			return err
 		}
@@ -59,7 +62,7 @@ func (s *Service) ChoosePassword(ctx context.Context, token, password, address s
 			return err
 		}
 		ch.Actor = actingAs(user, address)
-		session, err = replacePassword(ch, hash)
+		session, err = s.replacePassword(ch, hash)
 		return err
 	})
 	return session, err
@@ -80,13 +83,22 @@ func (s *Service) ChangePassword(ctx context.Context, actor authz.Actor, current
 		return "", err
 	}
 	err = s.Change(ctx, actor, func(ch *core.Change) error {
-		session, err = replacePassword(ch, hash)
+		session, err = s.replacePassword(ch, hash)
 		return err
 	})
 	return session, err
 }
 
-func replacePassword(ch *core.Change, hash string) (session string, err error) {
+func (s *Service) replacePassword(ch *core.Change, hash string) (session string, err error) {
+	before, err := identity.UserByID(ch.Tx, ch.Actor.UserID)
+	if err != nil {
+		return "", err
+	}
+	if before.PasswordHash != "" {
+		if err := ch.Mail(passwordChanged(ch, s.PublicURL), before.Email); err != nil {
+			return "", err
+		}
+	}
 	if err := identity.SetPasswordHash(ch.Tx, ch.Actor.UserID, hash); err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -55,7 +56,7 @@ func (s *Service) checkPassword(ctx context.Context, email, password, address st
 	if !identity.PasswordMatches(user.PasswordHash, password) {
 		return user, fault.New(fault.Unauthenticated, "The address or the password is wrong.")
 	}
-	return user, identity.ForgiveAttempts(tx, email, address)
+	return user, cmp.Or(user.CheckActive(), identity.ForgiveAttempts(tx, email, address))
 }
 
 // startSession signs in the change's actor.

@@ -11,18 +11,29 @@ import (
 	"skillyard/internal/identity"
 )
 
-// CreateToken makes a personal token for the API. The secret is returned once.
+// CreateToken makes a personal token that never expires.
 func (s *Service) CreateToken(ctx context.Context, actor authz.Actor, email, name string) (token identity.Credential, secret string, err error) {
+	return s.CreateTokenLasting(ctx, actor, email, name, 0)
+}
+
+// CreateTokenLasting makes a personal token that expires after some days, or never if that is 0. The secret is returned once.
+func (s *Service) CreateTokenLasting(ctx context.Context, actor authz.Actor, email, name string, days int) (token identity.Credential, secret string, err error) {
 	user, err := s.accountFor(ctx, actor, email)
 	if err != nil {
 		return token, "", err
 	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
-		token = identity.Credential{Kind: identity.PersonalToken, Name: name, UserID: &user.ID, CreatedAt: ch.Now}
+		if err := ch.MayActFor(user); err != nil {
+			return err
+		}
+		token = identity.Credential{Kind: identity.PersonalToken, Name: name, UserID: &user.ID, CreatedBy: actor.UserID, CreatedAt: ch.Now}
+		if token.ExpiresAt, err = identity.ExpiryAfter(ch.Now, days); err != nil {
+			return err
+		}
 		if secret, err = identity.Issue(ch.Tx, &token); err != nil {
 			return err
 		}
-		return ch.Audit(audit.Event{Action: "token.create", Target: user.Email, After: audit.Fields{"name": token.Name}})
+		return ch.Audit(audit.Event{Action: "token.create", Target: user.Email, After: audit.Fields{"name": token.Name, "expires_at": token.ExpiresAt}})
 	})
 	return token, secret, err
 }

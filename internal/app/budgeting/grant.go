@@ -40,7 +40,19 @@ func fund(ch *core.Change, desk *ledger.Desk, team identity.Team, grant *ledger.
 	if repeat, err := desk.Fund(grant); repeat || err != nil {
 		return err
 	}
+	if err := checkFundable(ch, team.ID); err != nil {
+		return err
+	}
 	return announce(ch, team, audit.Event{Action: "billing.grant", After: audit.Fields{
 		"entry": grant.ID, "amount": grant.Amount.String(), "currency": desk.Currency, "memo": grant.Memo,
 	}}, fmt.Sprintf("%s granted %s %s to %s", ch.Actor.Name, grant.Amount, desk.Currency, team.Name))
+}
+
+// checkFundable follows a grant. It lets an archived team's debt be paid, and gives it nothing more.
+func checkFundable(ch *core.Change, teamID int64) error {
+	balance, err := ledger.BalanceOf(ch.Tx, teamID)
+	if err != nil || balance.Net() <= 0 {
+		return err
+	}
+	return identity.NeedOpen(ch.Tx, teamID)
 }

@@ -46,6 +46,9 @@ func (s *Service) Request(ctx context.Context, actor authz.Actor, slug, amount, 
 			return err
 		}
 		r.TeamID, r.RequestedBy, r.Reason, r.CreatedAt = team.ID, actor.UserID, reason, ch.Now
+		if err := team.CheckOpen(); err != nil {
+			return err
+		}
 		if err := ledger.Ask(ch.Tx, &r.BudgetRequest); err != nil {
 			return err
 		}
@@ -74,6 +77,9 @@ func (s *Service) Approve(ctx context.Context, actor authz.Actor, slug string, i
 			return err
 		}
 		if _, err := desk.Fund(&ledger.Grant{TeamID: team.ID, UserID: actor.UserID, Amount: r.Granted, Memo: r.Reason}); err != nil {
+			return err
+		}
+		if err := checkFundable(ch, team.ID); err != nil {
 			return err
 		}
 		ended, err = end(ch, team, r, ledger.Approved, note)

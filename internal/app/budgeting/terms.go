@@ -75,6 +75,11 @@ func setTerms(ch *core.Change, desk *ledger.Desk, team identity.Team, before, af
 	if before == after {
 		return nil
 	}
+	if after.Allowance > before.Allowance || after.CreditLimit > before.CreditLimit {
+		if err := identity.NeedOpen(ch.Tx, team.ID); err != nil {
+			return err
+		}
+	}
 	if err := desk.SetAllowance(ledger.Allowance{TeamID: team.ID, Amount: after.Allowance, Expires: after.Expires}, ch.Actor.UserID); err != nil {
 		return err
 	}

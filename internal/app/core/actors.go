@@ -3,6 +3,7 @@ package core
 import (
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
+	"skillyard/internal/fault"
 	"skillyard/internal/identity"
 )
 
@@ -31,6 +32,9 @@ func AgentActor(tx db.Tx, agent identity.Agent) (authz.Actor, error) {
 	team, err := identity.TeamByID(tx, agent.TeamID)
 	if err != nil {
 		return authz.Actor{}, err
+	}
+	if team.ArchivedAt != nil {
+		return authz.Actor{}, fault.New(fault.Forbidden, "This agent's team, %s, is archived. An administrator can restore it.", team.Name)
 	}
 	seat := authz.Seat{TeamID: team.ID, Slug: team.Slug, Name: team.Name, Role: authz.AgentRole}
 	return authz.Equip(tx, authz.Actor{

@@ -42,7 +42,7 @@ type Entry struct {
 
 // Index lists what a feed's token can install.
 func (s *Service) Index(ctx context.Context, secret string) ([]Entry, error) {
-	token, err := feed.Use(s.DB.Read(ctx), secret, s.Clock.Now())
+	token, err := s.use(ctx, secret)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (s *Service) Index(ctx context.Context, secret string) ([]Entry, error) {
 
 // Package returns one package of a token's feed.
 func (s *Service) Package(ctx context.Context, secret, name string) (*feed.Package, error) {
-	token, err := feed.Use(s.DB.Read(ctx), secret, s.Clock.Now())
+	token, err := s.use(ctx, secret)
 	if err != nil {
 		return nil, err
 	}

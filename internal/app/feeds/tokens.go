@@ -7,6 +7,7 @@ import (
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 	"skillyard/internal/feed"
+	"skillyard/internal/identity"
 	"skillyard/internal/paging"
 	"skillyard/internal/query"
 )
@@ -49,4 +50,13 @@ func (s *Service) Tokens(ctx context.Context, actor authz.Actor, slug string, pa
 		return paging.Page[feed.Token]{}, err
 	}
 	return query.FeedTokens(s.DB.Read(ctx), s.Policy.Scope(actor, authz.ReadTeam), team.ID, page)
+}
+
+// use finds the token of a feed whose team is not archived.
+func (s *Service) use(ctx context.Context, secret string) (feed.Token, error) {
+	token, err := feed.Use(s.DB.Read(ctx), secret, s.Clock.Now())
+	if err != nil {
+		return token, err
+	}
+	return token, identity.NeedOpen(s.DB.Read(ctx), token.TeamID)
 }

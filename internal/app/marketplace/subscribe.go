@@ -51,6 +51,9 @@ func (s *Service) changeSubscriptions(ctx context.Context, actor authz.Actor, sl
 		if err := catalog.Lock(ch.Tx); err != nil {
 			return err
 		}
+		if err := identity.NeedOpen(ch.Tx, team.ID); err != nil {
+			return err
+		}
 		return fn(ch, team)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
+	"skillyard/internal/identity"
 	"skillyard/internal/subscription"
 )
 
@@ -34,6 +35,11 @@ func (s *Service) setDisabled(ctx context.Context, actor authz.Actor, name, numb
 		}
 		if was == disabled {
 			return nil
+		}
+		if !disabled {
+			if err := identity.NeedOpen(ch.Tx, listing.TeamID); err != nil {
+				return err
+			}
 		}
 		if err := listing.SetDisabled(ch.Tx, version, disabled, reason, ch.Now); err != nil {
 			return err

@@ -82,6 +82,9 @@ func (s *Service) changeOffer(ctx context.Context, actor authz.Actor, name strin
 }
 
 func offer(ch *core.Change, listing *catalog.Listing, to identity.Team) error {
+	if err := to.CheckOpen(); err != nil {
+		return err
+	}
 	if !listing.Public() {
 		return fault.New(fault.Conflict, "%s cannot see %s until it is listed. An administrator can move it now.", to.Name, listing.Name).At("team")
 	}
@@ -109,6 +112,9 @@ func handOver(ch *core.Change, listing *catalog.Listing, to identity.Team, email
 	}
 	if role == "" && owner.ID != ch.Actor.UserID {
 		return fault.Field("owner", "The owner must be one of the people of %s.", to.Name)
+	}
+	if err := cmp.Or(to.CheckOpen(), owner.CheckActive()); err != nil {
+		return err
 	}
 	from, err := identity.TeamByID(ch.Tx, listing.TeamID)
 	if err != nil {

@@ -39,6 +39,9 @@ func (s *Service) publish(ctx context.Context, actor authz.Actor, team identity.
 	if err := upload.checkRelease(); err != nil {
 		return nil, err
 	}
+	if err := team.CheckOpen(); err != nil {
+		return nil, err
+	}
 	report, err := s.check(ctx, team, files, upload)
 	if err != nil {
 		return nil, err
@@ -69,7 +72,8 @@ func (s *Service) publish(ctx context.Context, actor authz.Actor, team identity.
 			}
 			published = append(published, Published{Listing: listing, Version: version, Findings: findings})
 		}
-		return nil
+		// Again under the catalogue's lock, which an archive takes too.
+		return identity.NeedOpen(ch.Tx, team.ID)
 	})
 	if err != nil {
 		return nil, err

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
+	"skillyard/internal/identity"
 	"skillyard/internal/query"
 )
 
@@ -22,9 +24,13 @@ func (s *Service) RunDue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	archived, err := identity.ArchivedTeams(tx)
+	if err != nil {
+		return err
+	}
 	schedules, err := schedulesOf(tx, now, subjects...)
 	for _, schedule := range schedules {
-		if !schedule.due(now) {
+		if !schedule.due(now) || slices.Contains(archived, schedule.TeamID) {
 			continue
 		}
 		if err := s.QuietChange(ctx, authz.System(), func(ch *core.Change) error { return s.run(ch, schedule) }); err != nil {

@@ -11,18 +11,30 @@ import (
 	"skillyard/internal/query"
 )
 
-// CreateAgent makes an agent. Its key is returned once.
+// CreateAgent makes an agent whose key never expires.
 func (s *Service) CreateAgent(ctx context.Context, actor authz.Actor, slug, name string) (agent identity.Agent, key string, err error) {
+	return s.CreateAgentLasting(ctx, actor, slug, name, 0)
+}
+
+// CreateAgentLasting makes an agent whose key expires after some days, or never if that is 0. The key is returned once.
+func (s *Service) CreateAgentLasting(ctx context.Context, actor authz.Actor, slug, name string, days int) (agent identity.Agent, key string, err error) {
 	team, err := s.TeamFor(ctx, actor, authz.ManageAgents, slug)
 	if err != nil {
 		return agent, "", err
 	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
-		agent = identity.Agent{TeamID: team.ID, Name: name, CreatedAt: ch.Now}
-		if key, err = identity.CreateAgent(ch.Tx, &agent); err != nil {
+		if err := team.CheckOpen(); err != nil {
 			return err
 		}
-		return ch.Audit(audit.Event{Action: "agent.create", TeamID: team.ID, Target: agent.Name, After: audit.Fields{"id": agent.ID}})
+		expiresAt, err := identity.ExpiryAfter(ch.Now, days)
+		if err != nil {
+			return err
+		}
+		agent = identity.Agent{TeamID: team.ID, Name: name, CreatedAt: ch.Now}
+		if key, err = identity.CreateAgent(ch.Tx, &agent, actor.UserID, expiresAt); err != nil {
+			return err
+		}
+		return ch.Audit(audit.Event{Action: "agent.create", TeamID: team.ID, Target: agent.Name, After: audit.Fields{"id": agent.ID, "expires_at": expiresAt}})
 	})
 	return agent, key, err
 }

@@ -25,6 +25,9 @@ func (s *Service) Invite(ctx context.Context, actor authz.Actor, slug, email, ro
 		if err := ch.MayGrant(role, authz.Team(team.ID)); err != nil {
 			return err
 		}
+		if err := team.CheckOpen(); err != nil {
+			return err
+		}
 		link = identity.Link{Purpose: identity.Invitation, Email: email, TeamID: &team.ID, Role: role, CreatedBy: actor.UserID, CreatedAt: ch.Now}
 		if token, err = identity.CreateLink(ch.Tx, &link); err != nil {
 			return err

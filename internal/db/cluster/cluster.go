@@ -103,7 +103,7 @@ func (c *Cluster) claimFolder() (err error) {
 	}
 	c.releases = append(c.releases, func() error { return unlock(lock) })
 	if err := tryLock(lock); errors.Is(err, syscall.EWOULDBLOCK) {
-		return fmt.Errorf("another Skillyard server is using %s: stop it, or give this one its own --data", c.dir)
+		return fmt.Errorf("%w %s: stop it, or give this one its own --data", errInUse, c.dir)
 	} else if err != nil {
 		return fmt.Errorf("lock %s: %w", c.dir, err)
 	}

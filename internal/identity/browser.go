@@ -1,0 +1,29 @@
+package identity
+
+import (
+	"context"
+	"strings"
+
+	"skillyard/internal/text"
+)
+
+const (
+	maxUserAgent = 500
+	maxBrowser   = 80
+)
+
+type visitorKey struct{}
+
+type visitor struct{ userAgent, address string }
+
+// WithVisitor makes a session that is issued under ctx remember where it began, whichever way its person signed in.
+func WithVisitor(ctx context.Context, userAgent, address string) context.Context {
+	return context.WithValue(ctx, visitorKey{}, visitor{userAgent, address})
+}
+
+func visitorOf(ctx context.Context) (browser, address string) {
+	v, _ := ctx.Value(visitorKey{}).(visitor)
+	return browserOf(v.userAgent), v.address
+}
+
+func browserOf(header string) string { return text.Clip(strings.ToValidUTF8(header, ""), maxUserAgent) }
