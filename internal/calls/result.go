@@ -57,6 +57,11 @@ func FindSealed(tx db.Tx, callID uuid.UUID, now time.Time) ([]byte, error) {
 	return kept.Sealed, err
 }
 
+// EraseResults leaves an empty result in the place of each, so that its key is still known to have been answered.
+func EraseResults(tx db.Tx, callIDs []uuid.UUID) error {
+	return tx.Exec(`UPDATE call_results SET sealed = '' WHERE call_id IN ? AND length(sealed) > 0`, callIDs).Error
+}
+
 // QueueResults queues the keeping of results.
 func QueueResults(batch *pgx.Batch, results []Kept) {
 	if len(results) == 0 {

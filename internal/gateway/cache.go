@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
@@ -26,24 +27,25 @@ const (
 type resultKey struct {
 	Content
 	teamID  int64
-	endUser string
+	endUser calls.EndUser
 	input   [sha256.Size]byte
 }
 
 type keptResult struct {
 	data, native json.RawMessage
-	at           time.Time
+	began, at    time.Time
+	class        manifest.Classification
 }
 
 func newResults() *lru.Cache[resultKey, keptResult] {
-	return lru.Weighed(cacheBytes, func(key resultKey, kept keptResult) int {
-		return entryBytes + len(key.endUser) + len(kept.data) + len(kept.native)
+	return lru.Weighed(cacheBytes, func(_ resultKey, kept keptResult) int {
+		return entryBytes + len(kept.data) + len(kept.native)
 	})
 }
 
 // resultKey comes after checkInput, which has put the input in a canonical form.
 func (c *call) resultKey() resultKey {
-	return resultKey{c.target.Content(), c.originTeam(), c.EndUser, sha256.Sum256(c.Input)}
+	return resultKey{c.target.Content(), c.originTeam(), c.endUser, sha256.Sum256(c.Input)}
 }
 
 // cache answers from a fresh result if the skill allows it. It also keeps results for fallBack.
@@ -67,9 +69,9 @@ func (g *Gateway) cache(ctx context.Context, c *call, next handler) error {
 		c.decide("cache", "Miss: no result younger than %s.", lifetime)
 	}
 	err := next(ctx, c)
-	if r := c.result; err == nil && r.Outcome == Succeeded && len(r.Data)+len(r.Native) <= maxCachedResult {
+	if r := c.result; err == nil && r.Outcome == Succeeded && len(r.Data)+len(r.Native) <= maxCachedResult && !g.erased(c.endUser, r.StartedAt) {
 		// Copied, so that what is weighed is all that is kept.
-		g.results.Set(key, keptResult{bytes.Clone(r.Data), bytes.Clone(r.Native), g.clock.Now()})
+		g.results.Set(key, keptResult{bytes.Clone(r.Data), bytes.Clone(r.Native), r.StartedAt, g.clock.Now(), c.classification()})
 	}
 	return err
 }
@@ -77,5 +79,8 @@ func (g *Gateway) cache(ctx context.Context, c *call, next handler) error {
 func (g *Gateway) kept(key resultKey, maxAge time.Duration) (kept keptResult, age time.Duration, ok bool) {
 	kept, ok = g.results.Get(key)
 	age = g.clock.Now().Sub(kept.at)
-	return kept, age.Round(time.Second), ok && age < maxAge
+	if kept.class == manifest.Restricted {
+		maxAge = min(maxAge, RestrictedLifetime)
+	}
+	return kept, age.Round(time.Second), ok && age < maxAge && !g.erased(key.endUser, kept.began)
 }

@@ -79,7 +79,7 @@ func (g *Gateway) askBackups(ctx context.Context, c *call) bool {
 func (c *call) ask(ctx context.Context, b backup, limit time.Duration) bool {
 	result, err := c.access.CallAsOwner(ctx, b.skill, Request{
 		Version: b.version, Input: c.Input, EndUser: c.EndUser, Purpose: c.Purpose, ConsentID: c.ConsentID, Traceparent: c.traceparent(0),
-		Parent: &Parent{CallID: c.result.CallID.String(), TeamID: c.originTeam(), Classification: c.target.Manifest.Security.Classification, Limit: limit},
+		Parent: &Parent{CallID: c.result.CallID.String(), TeamID: c.originTeam(), Classification: c.target.Manifest.Security.Classification, Marks: c.target.Marks, Limit: limit},
 	})
 	if err != nil {
 		c.decide("fallback", "%s could not be called (%s).", b.words(), fault.From(err).Code)

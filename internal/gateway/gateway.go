@@ -5,8 +5,10 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/google/uuid"
 	"golang.org/x/time/rate"
 
 	"skillyard/internal/calls"
@@ -17,6 +19,9 @@ import (
 
 // Gateway checks, runs and meters calls. Its limits, breakers and cache are this replica's own.
 type Gateway struct {
+	// Mark signs a call's id. It is set before the first call.
+	Mark func(callID uuid.UUID) string
+
 	meter    Meter
 	runners  map[manifest.Kind]Runner
 	clock    clock.Clock
@@ -29,6 +34,7 @@ type Gateway struct {
 	breakers sync.Map // of *breaker, by Content
 	skills   sync.Map // of *traffic, by skill id
 	shadows  shadows
+	erasures atomic.Pointer[Erasures]
 }
 
 // Watcher hears when a breaker changes stage, after the call that moved it has been settled.

@@ -15,6 +15,9 @@ func (g *Gateway) checkInput(ctx context.Context, c *call, next handler) error {
 	if c.target.Manifest.Security.RequiresAuth && c.EndUser == "" {
 		return c.reject(fault.Field("user_id", "%s acts for an end user. Name one in user_id.", c.access.Skill))
 	}
+	if err := c.checkConsent(c.target.Manifest); err != nil {
+		return c.reject(err)
+	}
 	input, err := PrepareInput(c.target.Input, c.Input)
 	if err != nil {
 		return c.reject(err)

@@ -67,6 +67,8 @@ type Settlement struct {
 	Result  *Result
 	Trace   Trace
 	EndUser calls.EndUser
+	// MaskedErr is recorded in place of the result's error, unless it is nil.
+	MaskedErr *fault.Error
 	// Cause is how the call had ended before a fallback answered it.
 	Cause Cause
 	// Slow is true if the call took longer than its skill promises.
@@ -101,6 +103,8 @@ type Result struct {
 	CallerID     string `json:"caller_id"`
 	InvokedBy    string `json:"invoked_by"`
 	AuthorizedBy string `json:"authorized_by"`
+	// Mark is a signed name for the call, if its skill marks results.
+	Mark string `json:"mark,omitempty"`
 	// Cut is true if Data was cut to the caller's size budget, and so may no longer fit the output schema.
 	Cut bool `json:"-"`
 	// Replayed is true when this is an earlier call's result, returned for its idempotency key.

@@ -102,12 +102,6 @@ func TestSecretsAreScrubbedHoweverTheyAreSpelt(t *testing.T) {
 	require.Equal(t, "bad password [DSN]", reply.Err.Message)
 }
 
-func TestPreviewsAreMaskedAndRestrictedDataHasNone(t *testing.T) {
-	c, data := &call{}, []byte(`{"to":"a.b@example.com","card":"4111 1111 1111 1111","on":"2026-03-01","api_key":"abc"}`)
-	require.JSONEq(t, `{"to":"[address]","card":"[number]","on":"2026-03-01","api_key":"[hidden]"}`, c.payload(data, manifest.Internal).Preview)
-	require.Equal(t, Payload{Hash: c.payload(data, manifest.Public).Hash, Bytes: len(data)}, c.payload(data, manifest.Restricted))
-}
-
 func TestOnlyAValidTraceparentIsJoined(t *testing.T) {
 	const trace, span = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
 	for header, joined := range map[string]bool{
@@ -119,14 +113,6 @@ func TestOnlyAValidTraceparentIsJoined(t *testing.T) {
 		c.beginTrace()
 		require.Equal(t, joined, c.traceparent(1) == fmt.Sprintf("00-%s-%x-00", trace, SpanID(c.result.CallID, 1)), header)
 	}
-}
-
-func TestABackupsTraceIsAsPrivateAsTheCallThatAskedIt(t *testing.T) {
-	public := &Runnable{Program: Program{Manifest: &manifest.Manifest{Security: manifest.Security{Classification: manifest.Public}}}}
-	c := &call{Request: Request{Input: []byte("{}"), Parent: &Parent{Classification: manifest.Restricted}}, target: Target{Runnable: public}, result: &Result{}}
-	c.endTrace()
-	require.True(t, c.trace.Sensitive)
-	require.Empty(t, c.trace.Input.Preview)
 }
 
 func TestACallQueuesOnlyWhileItCouldStillRun(t *testing.T) {

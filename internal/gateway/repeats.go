@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/lru"
 )
 
@@ -18,7 +19,10 @@ const (
 	maxHabits  = 50_000
 )
 
-type habitKey struct{ caller, endUser string }
+type habitKey struct {
+	caller  string
+	endUser calls.EndUser
+}
 
 // habit is one caller's last call, and how many like it came in a row.
 type habit struct {
@@ -37,7 +41,7 @@ func (g *Gateway) countRepeats(c *call, input []byte) int {
 	if c.result.Replayed {
 		return 0
 	}
-	h := g.habits.GetOrMake(habitKey{c.access.CallerID, c.EndUser}, func() *habit { return &habit{} })
+	h := g.habits.GetOrMake(habitKey{c.access.CallerID, c.endUser}, func() *habit { return &habit{} })
 	words, now := sketchOf(input), c.result.StartedAt
 	h.mu.Lock()
 	defer h.mu.Unlock()

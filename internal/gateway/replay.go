@@ -24,8 +24,14 @@ func (g *Gateway) replay(ctx context.Context, c *call, next handler) error {
 		}
 		if earlier != nil {
 			// A key is the team's, but a result is only for those who could have made the call.
-			if _, err := c.access.Choose(earlier.Version); fault.Is(err, fault.Forbidden) {
+			target, err := c.access.Choose(earlier.Version)
+			if fault.Is(err, fault.Forbidden) {
 				return err
+			}
+			if target.Runnable != nil {
+				if err := c.checkConsent(target.Manifest); err != nil {
+					return err
+				}
 			}
 			c.result = earlier
 			c.result.Replayed = true

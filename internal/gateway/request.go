@@ -35,6 +35,7 @@ type Parent struct {
 	TeamID int64
 	// Classification is the parent's. Its data stays as private in the child.
 	Classification manifest.Classification
+	Marks          Marks
 	// Limit is the most time that the child may take.
 	Limit time.Duration
 }

@@ -3,11 +3,7 @@ package gateway
 import (
 	"context"
 	"time"
-
-	"skillyard/internal/text"
 )
-
-const maxAttemptMessage = 300
 
 // run makes one attempt. It is the pipeline's innermost step.
 func (g *Gateway) run(ctx context.Context, c *call) error {
@@ -36,7 +32,9 @@ func (g *Gateway) run(ctx context.Context, c *call) error {
 func (c *call) traceAttempt(began time.Time) {
 	attempt := AttemptTrace{Start: began.Sub(c.began), Took: c.ran, Network: c.last.Network, Blocked: c.last.Blocked}
 	if err := c.last.Err; err != nil {
-		attempt.Outcome, attempt.Code, attempt.Message = c.last.Outcome, err.Code, text.Clip(err.Message, maxAttemptMessage)
+		attempt.Outcome, attempt.Code, attempt.Message = c.last.Outcome, err.Code, err.Message
+		// The log may repeat an answer that was not accepted.
+		c.hideMarked(c.last.Data, c.target.Marks.Output, nil)
 	}
 	c.trace.Attempts = append(c.trace.Attempts, attempt)
 	if c.last.Log != "" {

@@ -14,6 +14,7 @@ type Runnable struct {
 	VersionID int64
 	Program
 	Input, Output *schema.Schema
+	Marks         Marks
 }
 
 // Content names what runs. Unlike a version's id, it changes when a draft is replaced.
@@ -35,7 +36,8 @@ func Prepare(versionID int64, program Program) (*Runnable, error) {
 	if err != nil {
 		return nil, fmt.Errorf("output schema of %s: %w", program.Manifest.Name, err)
 	}
-	return &Runnable{VersionID: versionID, Program: program, Input: input, Output: output}, nil
+	marks := Marks{schema.MarksOf(program.Manifest.InputSchema), schema.MarksOf(program.Manifest.OutputSchema)}
+	return &Runnable{VersionID: versionID, Program: program, Input: input, Output: output, Marks: marks}, nil
 }
 
 // Classify gives a reply its final outcome, from the output schema and the skill's failure codes.

@@ -16,9 +16,14 @@ func (g *Gateway) settle(ctx context.Context, c *call, next handler) error {
 	if c.result.Outcome == Succeeded {
 		c.result.Units, c.result.Cost = c.target.Price.Charge(c.ran, c.last.Units)
 	}
-	c.endTrace()
+	if c.result.Err == nil && c.target.Manifest.Security.MarkResults {
+		c.result.Mark = g.Mark(c.result.CallID)
+	}
+	maskedErr := c.endTrace(ctx)
 	slow := len(c.trace.Attempts) > 0 && c.result.Duration > c.target.Manifest.SlowAfter()
-	err := g.meter.Settle(context.WithoutCancel(ctx), &Settlement{Parties: c.parties, Hold: c.hold, Result: c.result, Trace: c.trace, EndUser: c.endUser, Cause: c.cause, Slow: slow})
+	err := g.meter.Settle(context.WithoutCancel(ctx), &Settlement{
+		Parties: c.parties, Hold: c.hold, Result: c.result, Trace: c.trace, EndUser: c.endUser, MaskedErr: maskedErr, Cause: c.cause, Slow: slow,
+	})
 	if err != nil && len(c.trace.Attempts) > 0 {
 		// "Try again" would be wrong: the skill has run.
 		return fault.New(fault.Unavailable, "%s ran, but the database went away before call %s could be recorded. "+

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"skillyard/internal/fault"
+	"skillyard/internal/mask"
 	"skillyard/internal/text"
 )
 
@@ -73,9 +74,10 @@ func (g *Gateway) startShadow(c *call, input json.RawMessage) {
 	id := NewCallID(g.clock.Now())
 	copied := shadowCall{
 		Runnable: c.target.Shadow, route: c.access.Route, runner: g.runners[c.target.Shadow.Manifest.Kind],
-		attempt: Attempt{Program: &c.target.Shadow.Program, CallID: id.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(0), UserHash: c.endUser.String(), Input: bytes.Clone(input)},
-		answer:  Reply{Outcome: c.result.Outcome, Data: bytes.Clone(c.result.Data)},
-		private: c.trace.Sensitive || c.target.Shadow.Manifest.Security.Classification.Sensitive(),
+		attempt:   Attempt{Program: &c.target.Shadow.Program, CallID: id.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(0), UserHash: c.endUser.String(), Input: bytes.Clone(input)},
+		answer:    Reply{Outcome: c.result.Outcome, Data: bytes.Clone(c.result.Data)},
+		private:   c.trace.Sensitive || c.target.Shadow.Manifest.Security.Classification.Sensitive() || c.target.Marks.Output != nil || c.target.Shadow.Marks.Output != nil,
+		consented: c.checkConsent(c.target.Shadow.Manifest) == nil,
 	}
 	if c.result.Err != nil {
 		copied.refusal = c.result.Err.Code
@@ -85,7 +87,7 @@ func (g *Gateway) startShadow(c *call, input json.RawMessage) {
 		defer g.shadows.leave(skillID)
 		began := time.Now()
 		run.Finding, run.Detail = copied.compare(ctx)
-		run.Took, run.Detail = time.Since(began), text.Clip(run.Detail, maxShadowDetail)
+		run.Took, run.Detail = time.Since(began), text.Clip(mask.Text(run.Detail), maxShadowDetail)
 		if ctx.Err() == nil {
 			copied.route.Shadowed(ctx, run)
 		}
@@ -100,7 +102,8 @@ type shadowCall struct {
 	answer  Reply
 	refusal fault.Code
 	// private keeps paths out of the record, since an object's keys can be data.
-	private bool
+	private   bool
+	consented bool
 }
 
 func (s shadowCall) compare(ctx context.Context) (finding Finding, detail string) {
@@ -111,7 +114,7 @@ func (s shadowCall) compare(ctx context.Context) (finding Finding, detail string
 		}
 	}()
 	var err error
-	if s.attempt.Input, err = PrepareInput(s.Input, s.attempt.Input); err != nil || s.Manifest.Security.RequiresAuth && s.attempt.UserHash == "" {
+	if s.attempt.Input, err = PrepareInput(s.Input, s.attempt.Input); err != nil || !s.consented || s.Manifest.Security.RequiresAuth && s.attempt.UserHash == "" {
 		return UnfitInput, ""
 	}
 	if s.attempt.Environment, err = s.route.Environment(ctx, s.Manifest); err != nil || s.runner == nil {

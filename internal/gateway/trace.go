@@ -7,8 +7,11 @@ import (
 )
 
 // Trace is what is recorded of a call beyond its result. Every call stores one, so its JSON names
-// are short and what is usual is left out. Secrets have been scrubbed from all of it.
+// are short and what is usual is left out. All that could quote a payload is masked.
 type Trace struct {
+	// Removed is why it holds no payloads. It comes first, where queries look for it.
+	Removed Removal `json:"removed,omitempty"`
+
 	Task      string `json:"task,omitempty"`
 	EndUser   string `json:"end_user,omitempty"`
 	Purpose   string `json:"purpose,omitempty"`

@@ -1,21 +1,11 @@
 package gateway
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
 	"strings"
 
 	"github.com/google/uuid"
-
-	"skillyard/internal/manifest"
-	"skillyard/internal/text"
-)
-
-const (
-	previewLength = 200
-	// Masking sees this much, so that the cut cannot leave the start of something unmasked.
-	maskedBytes = 2048
 )
 
 var traceparentPattern = regexp.MustCompile(`^([0-9a-f]{2})-([0-9a-f]{32})-([0-9a-f]{16})-[0-9a-f]([0-9a-f])(-.*)?$`)
@@ -48,33 +38,4 @@ func (c *call) traceparent(attempt int) string {
 		flags = "-01"
 	}
 	return "00-" + c.result.TraceID + "-" + hex.EncodeToString(span[:]) + flags
-}
-
-func (c *call) endTrace() {
-	// With no version, how sensitive the input is cannot be known.
-	class := manifest.Restricted
-	if c.target.Runnable != nil {
-		class = c.target.Manifest.Security.Classification
-	}
-	if c.Parent != nil && c.Parent.Classification.Sensitive() && class != manifest.Restricted {
-		class = c.Parent.Classification
-	}
-	c.trace.Sensitive = class.Sensitive()
-	c.trace.Input = c.payload(c.Input, class)
-	if c.result.Data != nil {
-		c.trace.Output = c.payload(c.result.Data, class)
-	}
-}
-
-func (c *call) payload(data []byte, class manifest.Classification) Payload {
-	sum := sha256.Sum256(data)
-	p := Payload{Hash: hex.EncodeToString(sum[:8]), Bytes: len(data)}
-	if class == manifest.Restricted {
-		return p
-	}
-	if c.environment.hasSecrets() {
-		data = []byte(c.environment.Scrub(string(data)))
-	}
-	p.Preview = text.Clip(text.Mask(string(data[:min(len(data), maskedBytes)])), previewLength)
-	return p
 }

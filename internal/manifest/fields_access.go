@@ -26,6 +26,7 @@ func (r *reader) readSecurity() {
 		AllowedRoles:   policy.field("allowed_roles").words(value.word),
 		Classification: cmp.Or(Classification(class), Internal),
 		Egress:         policy.field("egress").words(value.destination),
+		MarkResults:    policy.field("mark_results").flag(),
 	}
 }
 

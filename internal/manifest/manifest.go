@@ -148,7 +148,12 @@ type Security struct {
 	AllowedRoles   []string       `json:"allowed_roles,omitempty"`
 	Classification Classification `json:"data_classification"`
 	Egress         []string       `json:"egress,omitempty"`
+	// MarkResults puts a signed mark in each result's metadata.
+	MarkResults bool `json:"mark_results,omitempty"`
 }
+
+// NeedsConsent reports whether each call must give a purpose and a consent_id.
+func (s Security) NeedsConsent() bool { return s.Classification == Restricted }
 
 // Classification is how sensitive a skill's data is.
 type Classification string

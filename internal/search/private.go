@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"skillyard/internal/text"
+	"skillyard/internal/mask"
 )
 
 const (
@@ -20,13 +20,15 @@ const (
 )
 
 var (
-	asciiRun  = regexp.MustCompile(`[[:graph:]]+`)
-	maskMarks = strings.NewReplacer("[address]", " ", "[number]", " ", "[hidden]", " ")
+	asciiRun = regexp.MustCompile(`[[:graph:]]+`)
+	// longNumber is stricter than masking, since no number is worth learning.
+	longNumber = regexp.MustCompile(`\+?\d(?:[ ()-]{0,2}\d){8,}[Xx]?`)
+	maskMarks  = strings.NewReplacer(mask.Address, " ", mask.Number, " ", mask.Hidden, " ")
 )
 
 // impersonal removes what may point to a person or open a door: mail and web addresses, numbers, ids and keys.
 func impersonal(task string) string {
-	return asciiRun.ReplaceAllStringFunc(maskMarks.Replace(text.Mask(fold(task))), func(run string) string {
+	return asciiRun.ReplaceAllStringFunc(longNumber.ReplaceAllString(maskMarks.Replace(mask.Text(fold(task))), " "), func(run string) string {
 		coded := strings.ContainsFunc(run, unicode.IsDigit) && len(strings.TrimFunc(run, unicode.IsPunct)) > maxCoded
 		long := slices.ContainsFunc(strings.FieldsFunc(run, isSeparator), func(w string) bool { return len(w) > maxPlainWord })
 		if coded || long || strings.ContainsAny(run, "@=\\") || strings.Contains(run, "://") || strings.HasPrefix(run, "www.") {

@@ -105,7 +105,7 @@ func (s *Service) find(tx db.Tx, actor authz.Actor, id string) ([]query.Call, er
 
 func (s *Service) keptData(tx db.Tx, call query.Call) (json.RawMessage, error) {
 	sealed, err := calls.FindSealed(tx, call.ID, s.Clock.Now())
-	if err != nil || sealed == nil {
+	if err != nil || len(sealed) == 0 {
 		return nil, err
 	}
 	var result gateway.Result

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"skillyard/internal/lru"
+	"skillyard/internal/mask"
 	"skillyard/internal/search"
 	"skillyard/internal/text"
 )
@@ -58,7 +59,7 @@ func (s *Service) vectorOf(ctx context.Context, words string) search.Vector {
 	}
 	asking, cancel := context.WithTimeout(ctx, queryPatience)
 	defer cancel()
-	vectors, err := s.config.Embedder.Embed(asking, []string{text.Clip(text.Mask(words), maxPassageChars)})
+	vectors, err := s.config.Embedder.Embed(asking, []string{text.Clip(mask.Text(words), maxPassageChars)})
 	if err != nil {
 		if ctx.Err() == nil && !errors.Is(err, search.ErrRefused) {
 			s.meaning.searches.begin(s.Clock.Now())

@@ -2,6 +2,7 @@ package metering
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -26,7 +27,7 @@ func newRecord(s *gateway.Settlement) calls.Record {
 	record := calls.Record{
 		ID: result.CallID, Parties: calls.Parties(s.Parties), StartedAt: result.StartedAt, Duration: result.Duration,
 		Outcome: string(result.Outcome), Units: result.Units, AuthorizedBy: text.Clip(result.AuthorizedBy, maxLabel),
-		Error: errorJSON(result.Err), Trace: traceJSON(&s.Trace),
+		Error: errorJSON(cmp.Or(s.MaskedErr, result.Err)), Trace: traceJSON(&s.Trace),
 		EndUser: s.EndUser, Purpose: text.Clip(s.Trace.Purpose, maxText), ConsentID: text.Clip(s.Trace.ConsentID, maxLabel),
 	}
 	if result.Outcome == gateway.Succeeded {

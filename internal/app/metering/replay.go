@@ -29,6 +29,9 @@ func (m *Meter) Replay(ctx context.Context, teamID int64, key gateway.Key) (*gat
 		case !bytes.Equal(claim.Fingerprint, key.Fingerprint[:]):
 			return nil, fault.New(fault.Conflict, "This idempotency key was used in the last 24 hours with another "+
 				"skill, version, input or user_id. Use a new key for a new request.")
+		case sealed != nil && len(sealed) == 0:
+			return nil, fault.New(fault.Conflict, "Call %s was made with this idempotency key, and its result has been erased. "+
+				"Nothing ran or was charged now. To run it again, use a new key.", claim.CallID)
 		case sealed != nil:
 			result := &gateway.Result{Replayed: true}
 			if err := calls.Unseal(m.keys, teamID, claim.CallID, sealed, result); err != nil {
