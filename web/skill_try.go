@@ -58,6 +58,7 @@ func try(v *visit) error {
 	}
 	result, err := v.app.Invoking.Invoke(v.ctx, v.actor, v.FormValue("team"), head.Name, gateway.Request{
 		Version: v.QueryParam("version"), Input: value, IdempotencyKey: v.FormValue("key"), EndUser: v.FormValue("user_id"), Transport: "portal",
+		Purpose: v.FormValue("purpose"), ConsentID: v.FormValue("consent_id"),
 	})
 	if err == nil && result.Err != nil && !result.Err.FromSkill && (result.Err.Code == fault.InvalidInput || result.Err.Code == fault.InvalidRequest) {
 		err = result.Err

@@ -129,7 +129,6 @@ func New(deps Deps) (*App, error) {
 		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter, Monitoring: monitor,
 		Accounts:    accounts.New(c),
 		SignOn:      signon.New(c),
-		Privacy:     privacy.New(c),
 		Adoption:    adoption.New(c),
 		Alerting:    alerting.New(c),
 		Attention:   attention.New(c),
@@ -151,6 +150,10 @@ func New(deps Deps) (*App, error) {
 	a.Invoking = invoking.New(c, invoking.Config{
 		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(a.Scraping.Wrap(meter)))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
+	if a.Privacy, err = privacy.New(c, a.Invoking.Gateway(), deps.DataFolder); err != nil {
+		a.Close()
+		return nil, err
+	}
 	a.Dashboards = dashboards.New(c, monitor, a.History)
 	a.Probing = probing.New(c, deps.Runners, a.Environment.For)
 	a.Access = access.New(c, a.Invoking)

@@ -86,6 +86,9 @@ func (c Call) python(imports, exception string) string {
 	if c.EndUser != "" {
 		more += `, "user_id": ` + strconv.Quote(c.EndUser)
 	}
+	if c.Skill.Security.NeedsConsent() {
+		more += fmt.Sprintf(`, "purpose": %q, "consent_id": %q`, Purpose, ConsentID)
+	}
 	helper, write, read := "", "json.dumps", ""
 	if c.hasDecimals() {
 		imports, helper, write, read = "from decimal import Decimal\n"+imports, pythonToJSON, "to_json", ", parse_float=Decimal"

@@ -12,6 +12,12 @@ import (
 	"skillyard/internal/schema"
 )
 
+// What stands in, in a call for restricted data, for the caller's own words.
+const (
+	Purpose   = "Trying the skill"
+	ConsentID = "YOUR_CONSENT_ID"
+)
+
 // Call is one call to a skill.
 type Call struct {
 	// Origin is the installation's address, such as "https://skills.example.com".
@@ -32,9 +38,19 @@ func Input(m *manifest.Manifest) json.RawMessage {
 }
 
 type request struct {
-	Input   json.RawMessage `json:"input"`
-	Version string          `json:"version,omitempty"`
-	EndUser string          `json:"user_id,omitempty"`
+	Input     json.RawMessage `json:"input"`
+	Version   string          `json:"version,omitempty"`
+	EndUser   string          `json:"user_id,omitempty"`
+	Purpose   string          `json:"purpose,omitempty"`
+	ConsentID string          `json:"consent_id,omitempty"`
+}
+
+func (c Call) request() request {
+	r := request{Input: Input(c.Skill), Version: c.Version, EndUser: c.EndUser}
+	if c.Skill.Security.NeedsConsent() {
+		r.Purpose, r.ConsentID = Purpose, ConsentID
+	}
+	return r
 }
 
 func (c Call) url() string { return c.Origin + "/api/v1/skills/" + c.Skill.Name + "/invoke" }
@@ -44,7 +60,7 @@ func (c Call) shellKey() string { return cmp.Or(c.Key, "$SKILLYARD_KEY") }
 // Curl is a command for a POSIX shell.
 func (c Call) Curl() string {
 	return fmt.Sprintf("curl %s \\\n  -H \"Authorization: Bearer %s\" \\\n  -H 'Content-Type: application/json' \\\n  -d %s",
-		shellQuote(c.url()), c.shellKey(), shellQuote(encode(request{Input(c.Skill), c.Version, c.EndUser}, "")))
+		shellQuote(c.url()), c.shellKey(), shellQuote(encode(c.request(), "")))
 }
 
 // CLI is the same call by the skillyard command.
@@ -56,6 +72,9 @@ func (c Call) CLI() string {
 	if c.EndUser != "" {
 		lines = append(lines, "--user-id="+shellQuote(c.EndUser))
 	}
+	if c.Skill.Security.NeedsConsent() {
+		lines = append(lines, "--purpose "+shellQuote(Purpose), "--consent-id "+ConsentID)
+	}
 	return strings.Join(append(lines, "--input "+shellQuote(encode(Input(c.Skill), ""))), " \\\n  ")
 }
 
@@ -64,6 +83,9 @@ func (c Call) MCP() string {
 	headers := map[string]string{"Authorization": "Bearer " + cmp.Or(c.Key, "AGENT_KEY")}
 	if c.EndUser != "" {
 		headers["Skillyard-User-Id"] = c.EndUser
+	}
+	if c.Skill.Security.NeedsConsent() {
+		headers["Skillyard-Purpose"], headers["Skillyard-Consent-Id"] = Purpose, ConsentID
 	}
 	type server struct {
 		Type    string            `json:"type"`

@@ -23,6 +23,7 @@ type CallTrace struct {
 	ParentSpanID  string         `json:"parent_span_id,omitempty" doc:"The span in the caller's traceparent."`
 	ParentCallID  string         `json:"parent_call_id,omitempty" doc:"The call that made this one, if the reader may see it."`
 	Sensitive     bool           `json:"sensitive" doc:"The data is confidential or restricted, so only the calling team sees any of it."`
+	Removed       string         `json:"payloads_removed,omitempty" enum:"restricted,expired,erased" doc:"Why the trace has no previews, task, log or error text."`
 	VersionReason string         `json:"version_reason,omitempty" doc:"Why the call went to its version."`
 	Input         *CallPayload   `json:"input,omitempty"`
 	Output        *CallPayload   `json:"output,omitempty"`
@@ -76,7 +77,7 @@ func callTraceOf(c history.Call) CallTrace {
 		Outcome: string(c.Outcome), Team: c.Team, ProviderTeam: c.ProviderTeam, Caller: c.Caller, Transport: c.Transport(),
 		Task: t.Task, UserID: t.EndUser, Purpose: t.Purpose, ConsentID: t.ConsentID,
 		ParentSpanID: t.ParentSpan, ParentCallID: t.ParentCall, Sensitive: t.Sensitive, VersionReason: c.VersionReason(),
-		Input: callPayloadOf(t.Input), Output: callPayloadOf(t.Output), HeldMS: inMS(t.Held), Log: t.Log,
+		Input: callPayloadOf(t.Input), Output: callPayloadOf(t.Output), HeldMS: inMS(t.Held), Log: t.Log, Removed: string(t.Removed),
 		Attempts: []CallAttempt{}, Decisions: []CallDecision{},
 	}
 	for _, a := range t.Attempts {

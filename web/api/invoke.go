@@ -24,8 +24,8 @@ type InvokeRequest struct {
 	Async     bool            `json:"async,omitempty" hidden:"true"`
 	Task      string          `json:"task,omitempty" doc:"The words that led to this call."`
 	UserID    string          `json:"user_id,omitempty" doc:"The end user. Skills see only a hash."`
-	Purpose   string          `json:"purpose,omitempty"`
-	ConsentID string          `json:"consent_id,omitempty"`
+	Purpose   string          `json:"purpose,omitempty" doc:"Why the data is needed. A restricted skill requires it."`
+	ConsentID string          `json:"consent_id,omitempty" doc:"The record of the person's consent. A restricted skill requires it."`
 }
 
 const (

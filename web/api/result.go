@@ -26,6 +26,7 @@ type Metadata struct {
 	Cached     bool      `json:"cached"`
 	Truncated  bool      `json:"truncated,omitempty" doc:"The data was cut to the agent's size budget. A hint says where."`
 	Hints      []string  `json:"hints,omitempty" doc:"Advice for the model. They never change the data."`
+	Mark       string    `json:"mark,omitempty" doc:"If the skill marks its results. An auditor can trace it to this call."`
 	Audit      CallAudit `json:"audit"`
 }
 
@@ -50,7 +51,7 @@ func statusOf(r *gateway.Result) string {
 func metadataOf(r *gateway.Result) Metadata {
 	return Metadata{
 		CallID: r.CallID.String(), TraceID: r.TraceID, Skill: r.Skill, Version: r.Version,
-		DurationMS: inMS(r.Duration), Units: r.Units, Cost: r.Cost.String(), Cached: r.Outcome == gateway.Cached, Truncated: r.Cut, Hints: r.Hints,
+		DurationMS: inMS(r.Duration), Units: r.Units, Cost: r.Cost.String(), Cached: r.Outcome == gateway.Cached, Truncated: r.Cut, Hints: r.Hints, Mark: r.Mark,
 		Audit: CallAudit{CallerID: r.CallerID, InvokedBy: r.InvokedBy, AuthorizedBy: r.AuthorizedBy, Timestamp: r.StartedAt.UTC()},
 	}
 }

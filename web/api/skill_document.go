@@ -61,6 +61,9 @@ func SkillDocument(skill marketplace.Skill, origin string) (json.RawMessage, err
 	if m.Security.RequiresAuth {
 		call.Required, example["user_id"] = append(call.Required, "user_id"), "end-user-1"
 	}
+	if m.Security.NeedsConsent() {
+		call.Required, example["purpose"], example["consent_id"] = append(call.Required, "purpose", "consent_id"), snippet.Purpose, snippet.ConsentID
+	}
 	if skill.Shown != skill.Current() || skill.Shown == skill.Draft {
 		call.Properties["version"].Enum = []any{skill.Shown.Version}
 		call.Required, example["version"] = append(call.Required, "version"), skill.Shown.Version

@@ -65,6 +65,9 @@ func resultOf(call *gateway.Result) *result {
 	if call.Outcome == gateway.Cached {
 		r.Meta[metaPrefix+"cached"] = true
 	}
+	if call.Mark != "" {
+		r.Meta[metaPrefix+"mark"] = call.Mark
+	}
 	if call.Replayed {
 		r.Meta[metaPrefix+"replayed"] = true
 	}

@@ -27,7 +27,9 @@ const (
 	callSchema = `{"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
 		"name": {"type": "string", "description": "A name from find_skills."},
 		"arguments": {"type": "object", "description": "An object that fits the input_schema from describe_skill."},
-		"version": {"type": "string", "description": "A version or a range. Leave it out for the usual one."}}}`
+		"version": {"type": "string", "description": "A version or a range. Leave it out for the usual one."},
+		"purpose": {"type": "string", "description": "Why the data is needed. A skill with restricted data requires it."},
+		"consent_id": {"type": "string", "description": "The record of the person's consent. A skill with restricted data requires it. Never make one up."}}}`
 
 	summaryChars = 300
 )
@@ -62,6 +64,8 @@ type searchHandler func(*server, *caller, *sdk.CallToolParamsRaw) (*result, erro
 // searchArguments is those of the three tools together.
 type searchArguments struct {
 	Query, Pack, Format, Name, Version string
+	Purpose                            string
+	ConsentID                          string `json:"consent_id"`
 	Limit                              float64
 	Input, Arguments                   json.RawMessage
 }
@@ -147,15 +151,21 @@ func (s *server) describeSkill(who *caller, in searchArguments, _ sdk.Meta) (*re
 		Hints        []string           `json:"hints,omitempty"`
 	}{
 		summary{tool.Name, m.Description, tool.Price.PhraseIn(billing.Currency)},
-		tool.Version, m.InputSchema, m.OutputSchema, m.Examples, m.Limits.Idempotent, tool.Hints,
+		tool.Version, m.InputSchema, m.OutputSchema, m.Examples, m.Limits.Idempotent, toolform.Hints(tool),
 	})), err
 }
 
 func (s *server) callSkill(who *caller, in searchArguments, meta sdk.Meta) (*result, error) {
-	withVersion := sdk.Meta{}
-	maps.Copy(withVersion, meta)
+	sent := sdk.Meta{}
+	maps.Copy(sent, meta)
 	if in.Version != "" {
-		withVersion[metaPrefix+"version"] = in.Version
+		sent[metaPrefix+"version"] = in.Version
 	}
-	return s.invoke(who, in.Name, in.Arguments, withVersion)
+	// What the host says of purpose and consent outranks what its model does.
+	for _, given := range [...]struct{ key, header, value string }{{"purpose", "Skillyard-Purpose", in.Purpose}, {"consent_id", "Skillyard-Consent-Id", in.ConsentID}} {
+		if given.value != "" && meta[metaPrefix+given.key] == nil && who.header.Get(given.header) == "" {
+			sent[metaPrefix+given.key] = given.value
+		}
+	}
+	return s.invoke(who, in.Name, in.Arguments, sent)
 }

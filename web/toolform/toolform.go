@@ -77,7 +77,16 @@ func MCP(tool tools.Tool, currency string) *sdk.Tool {
 }
 
 func notesOn(tool tools.Tool, currency string) string {
-	return strings.Join(append([]string{"Price: " + tool.Price.PhraseIn(currency) + "."}, tool.Hints...), "\n\n")
+	return strings.Join(append([]string{"Price: " + tool.Price.PhraseIn(currency) + "."}, Hints(tool)...), "\n\n")
+}
+
+// Hints is what a model should know before it calls a tool.
+func Hints(tool tools.Tool) []string {
+	if !tool.Manifest.Security.NeedsConsent() {
+		return tool.Hints
+	}
+	return append([]string{"Restricted data: each call needs purpose and consent_id, beside the input. " +
+		"Over MCP they go in _meta as skillyard/purpose and skillyard/consent_id, or in the headers Skillyard-Purpose and Skillyard-Consent-Id."}, tool.Hints...)
 }
 
 // annotationsOf calls a skill read-only just when it has no way to reach anything. Clients skip
