@@ -90,5 +90,5 @@ func TestALaterSensitiveVersionNeedsApprovalToo(t *testing.T) {
 	agent.Post("/skills/echo/invoke", st.Object{"version": "1.1.0"}).WantError(http.StatusForbidden, "NOT_SUBSCRIBED")
 	require.Equal(t, "1.0.0", agent.Invoke("echo", nil).At("metadata.version"))
 	admin.Post("/skills/echo/subscribers/1/approve", nil).Want(http.StatusOK)
-	require.Equal(t, "1.1.0", agent.Invoke("echo", nil).At("metadata.version"))
+	require.Equal(t, "1.1.0", agent.Post("/skills/echo/invoke", st.Object{"purpose": "a test", "consent_id": "c-1"}).At("metadata.version"))
 }
