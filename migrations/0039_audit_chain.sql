@@ -1,11 +1,14 @@
 -- +goose Up
--- The first word of a target, by which "sum 1.0.0" and "sum" are found together.
-ALTER TABLE audit_entries ADD COLUMN subject text GENERATED ALWAYS AS (lower(left(split_part(target, ' ', 1), 300))) STORED;
--- A list takes the newest of each action from one of these, whatever else it is filtered by.
+-- Keys of a target and of its first word, by which "sum 1.0.0" and "sum" are found together.
+ALTER TABLE audit_entries
+    ADD COLUMN target_key bigint GENERATED ALWAYS AS (hashtextextended(lower(target), 0)) STORED,
+    ADD COLUMN word_key   bigint GENERATED ALWAYS AS (hashtextextended(lower(split_part(target, ' ', 1)), 0)) STORED;
+-- A list takes the newest of each action from one of these, and checks its other filters without leaving it.
 CREATE INDEX ON audit_entries (action, at, id);
-CREATE INDEX ON audit_entries (actor, action, at, id);
-CREATE INDEX ON audit_entries (team_id, action, at, id) INCLUDE (actor);
-CREATE INDEX ON audit_entries (subject, action, at, id) INCLUDE (actor, team_id);
+CREATE INDEX ON audit_entries (actor, action, at, id) INCLUDE (team_id, target_key, word_key);
+CREATE INDEX ON audit_entries (team_id, action, at, id) INCLUDE (actor, target_key, word_key);
+CREATE INDEX ON audit_entries (target_key, action, at, id) INCLUDE (actor, team_id);
+CREATE INDEX ON audit_entries (word_key, action, at, id) INCLUDE (actor, team_id);
 
 -- The order in which records were written, which a call's id does not give: a call is written when it ends.
 ALTER TABLE calls ADD COLUMN serial bigint GENERATED ALWAYS AS IDENTITY UNIQUE;

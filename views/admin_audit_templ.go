@@ -222,7 +222,7 @@ func Audit(p AuditPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if len(p.Lines) == 0 {
-			templ_7745c5c3_Err = ui.Empty("audit", "No entries match", "Actions are named like member.join and skill.publish. A target is found by its whole first word.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Empty("audit", "No entries match", "Actions are named like member.join and skill.publish. A target is found whole, or by its first word.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -85,3 +85,15 @@ func timeVerifying(ctx context.Context, in installation) error {
 	fmt.Printf("Verified %d entries in %.1f s.\n", check.Entries, time.Since(began).Seconds())
 	return nil
 }
+
+// awaitSealing lets the server seal calls that were added by SQL, so that it is idle when timing starts.
+func (in installation) awaitSealing(ctx context.Context) error {
+	for {
+		var unsealed bool
+		err := in.database.Pool.QueryRow(ctx, "SELECT coalesce((SELECT max(serial) FROM calls) > coalesce(max(last_serial), 0), false) FROM audit_batches").Scan(&unsealed)
+		if err != nil || !unsealed {
+			return err
+		}
+		time.Sleep(time.Second)
+	}
+}

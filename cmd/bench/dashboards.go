@@ -53,7 +53,7 @@ func (in installation) addMeasuredCalls(ctx context.Context, calls int) error {
 	if err := in.database.Change(ctx, func(tx db.Tx) error { return tx.Exec(sizes.Replace(dashboardsSQL)).Error }); err != nil {
 		return err
 	}
-	if err := in.measure(ctx); err != nil {
+	if err := errors.Join(in.measure(ctx), in.awaitSealing(ctx)); err != nil {
 		return err
 	}
 	for _, upkeep := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {

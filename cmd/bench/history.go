@@ -22,6 +22,9 @@ func (in installation) addHistory(ctx context.Context, calls int) error {
 	err := in.database.Change(ctx, func(tx db.Tx) error {
 		return tx.Exec(strings.ReplaceAll(historySQL, ":calls", strconv.Itoa(calls))).Error
 	})
+	if err == nil {
+		err = in.awaitSealing(ctx)
+	}
 	// Two months of use would have written the totals day after day, and vacuumed and checkpointed.
 	for _, upkeep := range []string{"CLUSTER ledger_days USING ledger_days_day_idx", "VACUUM ANALYZE", "CHECKPOINT"} {
 		if err == nil {

@@ -17,7 +17,7 @@ import (
 
 // AuditFilter narrows the audit log. A zero field does not.
 type AuditFilter struct {
-	// Actor is as in authz.Actor.ID. Action matches a prefix, such as "agent.", and Target its first words. Team is a slug.
+	// Actor is as in authz.Actor.ID. Action matches a prefix, such as "agent.", and Target the whole or its first word. Team is a slug.
 	Actor, Action, Target, Team string
 	Kind                        audit.Kind
 	// Until is outside.
@@ -57,10 +57,10 @@ func (f AuditFilter) narrow(q *gorm.DB, scope authz.Scope) *gorm.DB {
 	if f.Team != "" {
 		q = q.Where("e.team_id = (SELECT id FROM teams WHERE slug = ?)", f.Team)
 	}
-	if first, _, more := strings.Cut(f.Target, " "); first != "" {
-		if q = q.Where("e.subject = lower(?)", first); more {
-			q = q.Where("starts_with(lower(e.target), lower(?))", f.Target)
-		}
+	if strings.Contains(f.Target, " ") {
+		q = q.Where("e.target_key = hashtextextended(lower(?), 0)", f.Target)
+	} else if f.Target != "" {
+		q = q.Where("e.word_key = hashtextextended(lower(?), 0)", f.Target)
 	}
 	if !f.From.IsZero() {
 		q = q.Where("e.at >= ?", f.From)

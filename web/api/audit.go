@@ -55,7 +55,7 @@ type AuditFilter struct {
 	Who    string `query:"who" doc:"A mail address, agent:7, system or anonymous."`
 	Action string `query:"action" doc:"An action, or its start, such as agent."`
 	Team   string `query:"team"`
-	Target string `query:"target" doc:"A target, or its first words, such as a skill's name."`
+	Target string `query:"target" doc:"A whole target, or its first word, such as a skill's name."`
 	Kind   string `query:"kind" doc:"change, sign_in, refusal or export."`
 	From   string `query:"from" doc:"The first day in UTC, such as 2026-10-01."`
 	To     string `query:"to" doc:"The last day, which is included."`
