@@ -17,7 +17,7 @@ import (
 	"skillyard/views/ui"
 )
 
-// access is a skill's price, and the reader's next step towards calling it.
+// accessCard is a skill's price, and the reader's next step towards calling it.
 func accessCard(p SkillPage) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

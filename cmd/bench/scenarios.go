@@ -23,6 +23,7 @@ var scenarios = []scenario{
 	{"billing", billing},
 	{"dashboards", dashboards},
 	{"audit log", auditLog},
+	{"access decisions", decisions},
 	{"memory", memory},
 }
 

@@ -182,5 +182,5 @@ func announceStanding(ch *core.Change, team identity.Team, news string, event au
 	if err := ch.NotifyTeam(team.ID, authz.ReadTeam, message); err != nil {
 		return err
 	}
-	return ch.NotifyRole(authz.Finance, message)
+	return ch.NotifyWhoMay(authz.ManageBudgets, message)
 }
