@@ -5,11 +5,14 @@ CREATE TABLE sign_on_provider (
     name          text NOT NULL,
     issuer        text NOT NULL,
     client_id     text NOT NULL,
-    sealed_secret bytea,
+    -- The secret itself is in sealed_values.
+    has_secret    boolean NOT NULL,
     scopes        text NOT NULL,
     groups_claim  text NOT NULL,
     audience      text NOT NULL,
-    passwords_off boolean NOT NULL
+    open_to_all   boolean NOT NULL,
+    passwords_off boolean NOT NULL,
+    revision      text NOT NULL
 );
 
 -- A mapping without a team gives an organisation role.
@@ -25,8 +28,8 @@ CREATE TABLE sign_on_people (
     issuer  text NOT NULL,
     subject text NOT NULL,
     user_id bigint NOT NULL REFERENCES users ON DELETE CASCADE,
-    -- The client through which they last signed in, which shows that it works.
-    client_id    text NOT NULL,
+    -- The provider's revision at their last sign-in, which shows that it works.
+    revision     text NOT NULL,
     signed_in_at timestamptz NOT NULL,
     PRIMARY KEY (issuer, subject),
     UNIQUE (user_id, issuer)
@@ -64,3 +67,14 @@ END $$;
 -- +goose StatementEnd
 CREATE TRIGGER forget_mapped_role AFTER UPDATE OF role ON users FOR EACH ROW EXECUTE FUNCTION forget_mapped_role();
 CREATE TRIGGER forget_mapped_role AFTER UPDATE OF role OR DELETE ON memberships FOR EACH ROW EXECUTE FUNCTION forget_mapped_role();
+
+-- A deleted role must not come back to its old holders when another is given its name.
+-- +goose StatementBegin
+CREATE FUNCTION forget_mappings_of_role() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM sign_on_mappings WHERE role = OLD.name;
+    UPDATE sign_on_grants SET by_hand = '' WHERE by_hand = OLD.name;
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER forget_mappings_of_role AFTER DELETE ON roles FOR EACH ROW EXECUTE FUNCTION forget_mappings_of_role();

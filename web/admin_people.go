@@ -16,9 +16,13 @@ func drawPeople(v *visit, linkFor, token string) error {
 	if err != nil {
 		return err
 	}
+	offer, err := v.app.SignOn.Offer(v.ctx)
+	if err != nil {
+		return err
+	}
 	return v.page("People", views.People(views.PeoplePage{
 		People: people.Items, Roles: roles, Pages: v.pages(people.Next), Query: v.QueryParam("q"),
-		MayManage: v.may(authz.ManagePeople, authz.Org()), Form: v.form,
+		MayManage: v.may(authz.ManagePeople, authz.Org()), Form: v.form, PasswordsOff: offer.PasswordsOff,
 		LinkFor: linkFor, Link: v.origin() + "/password/" + token,
 	}))
 }
@@ -27,6 +31,9 @@ func createPerson(v *visit) error {
 	user, token, err := v.app.Accounts.CreatePerson(v.ctx, v.actor, v.FormValue("email"), v.FormValue("name"), v.FormValue("role"))
 	if err != nil {
 		return v.refuse(err, showPeople)
+	}
+	if token == "" {
+		return v.finish(nil, "/admin/people", user.Name+" can now use single sign-on.")
 	}
 	return drawPeople(v, user.Email, token)
 }

@@ -11,6 +11,13 @@ func showJoin(v *visit) error {
 	if err != nil {
 		return err
 	}
+	signOn, err := v.app.SignOn.Offer(v.ctx)
+	if err != nil {
+		return err
+	}
+	if signOn.PasswordsOff && !v.signedIn() {
+		return v.gate("Join "+offer.Team.Name, views.JoinBySignOn(offer, signOn.Name, v.Request().URL.Path))
+	}
 	return v.gate("Join "+offer.Team.Name, views.Join(views.JoinPage{
 		Invitation: offer, Path: v.Request().URL.Path, SignedInAs: v.actor.Email, Form: v.form,
 	}))

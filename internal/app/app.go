@@ -128,7 +128,7 @@ func New(deps Deps) (*App, error) {
 	a = &App{
 		Core: c, Sandbox: deps.Runners.Sandbox, Meter: meter, Monitoring: monitor,
 		Accounts:    accounts.New(c),
-		SignOn:      signon.New(c),
+		SignOn:      signon.New(c, signon.Config{SecretKeys: deps.SecretKeys, FlowKeys: deps.ResultKeys, Transport: deps.Runners.Guard().Transport()}),
 		Adoption:    adoption.New(c),
 		Alerting:    alerting.New(c),
 		Attention:   attention.New(c),

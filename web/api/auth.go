@@ -28,7 +28,7 @@ func (a *API) authenticate(c echo.Context) (authz.Actor, error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		secret = ""
 	}
-	actor, err := a.app.Accounts.AuthenticateBearer(r.Context(), strings.TrimSpace(secret))
+	actor, err := a.app.AuthenticateBearer(r.Context(), strings.TrimSpace(secret))
 	actor.Address = request.Address(r)
 	return actor, err
 }

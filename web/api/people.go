@@ -117,6 +117,9 @@ func (a *API) createPasswordLink(ctx context.Context, actor authz.Actor, in *Per
 }
 
 func passwordURL(ctx context.Context, token string) string {
+	if token == "" {
+		return ""
+	}
 	return visitOf(ctx).baseURL + "/password/" + token
 }
 

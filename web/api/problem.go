@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -31,6 +32,8 @@ type Problem struct {
 
 	httpStatus int
 	retryAfter time.Duration
+	// challenge, if set, says more than that a bearer token is wanted.
+	challenge string
 }
 
 func (p *Problem) Error() string { return p.Message }
@@ -45,7 +48,7 @@ func (p *Problem) GetHeaders() http.Header {
 		header.Set(echo.HeaderRetryAfter, strconv.Itoa(int((p.retryAfter+time.Second-1)/time.Second)))
 	}
 	if p.httpStatus == http.StatusUnauthorized {
-		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
+		header.Set(echo.HeaderWWWAuthenticate, cmp.Or(p.challenge, "Bearer"))
 	}
 	return header
 }
@@ -66,6 +69,9 @@ func (a *API) problem(ctx context.Context, err error) *Problem {
 func (a *API) WriteError(err error, c echo.Context) {
 	err = a.auditRefusal(c, authz.Actor{}, err)
 	if p := a.problem(c.Request().Context(), err); !c.Response().Committed {
+		if p.httpStatus == http.StatusUnauthorized {
+			p.challenge = a.challenge(c.Request())
+		}
 		_ = writeProblem(c, p)
 	}
 }

@@ -66,7 +66,7 @@ func (s *server) serve(c echo.Context) error {
 	if !strings.EqualFold(scheme, "Bearer") {
 		secret = ""
 	}
-	actor, err := s.app.Accounts.AuthenticateBearer(r.Context(), strings.TrimSpace(secret))
+	actor, err := s.app.AuthenticateBearer(r.Context(), strings.TrimSpace(secret))
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,9 @@ func (s *Service) Join(ctx context.Context, actor authz.Actor, token string) (te
 // JoinAsNewcomer makes an account, accepts an invitation, and returns the new session's secret.
 // It never takes over an account that exists: that person signs in and uses Join.
 func (s *Service) JoinAsNewcomer(ctx context.Context, token string, who Newcomer) (team identity.Team, session string, err error) {
+	if err := identity.NeedPasswords(s.DB.Read(ctx)); err != nil {
+		return team, "", err
+	}
 	if _, err := s.Invitation(ctx, token); err != nil {
 		return team, "", err
 	}

@@ -15,6 +15,9 @@ func (s *Service) NewPasswordLink(ctx context.Context, actor authz.Actor, email 
 	if err := s.Authorize(actor, authz.ManagePeople, authz.Org()); err != nil {
 		return "", err
 	}
+	if err := identity.NeedPasswords(s.DB.Read(ctx)); err != nil {
+		return "", err
+	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
 		user, err := identity.UserByEmail(ch.Tx, email)
 		if err != nil {
@@ -36,6 +39,9 @@ func (s *Service) NewPasswordLink(ctx context.Context, actor authz.Actor, email 
 
 // PasswordLinkFor returns the address that a link is for, or NOT_FOUND.
 func (s *Service) PasswordLinkFor(ctx context.Context, token string) (email string, err error) {
+	if err := identity.NeedPasswords(s.DB.Read(ctx)); err != nil {
+		return "", err
+	}
 	link, err := identity.FindLink(s.DB.Read(ctx), identity.ChoosePassword, token, s.Clock.Now())
 	return link.Email, err
 }
@@ -117,7 +123,11 @@ func (s *Service) replacePassword(ch *core.Change, hash string) (session string,
 	return startSession(ch)
 }
 
+// newPasswordLink returns no token while passwords are off.
 func newPasswordLink(ch *core.Change, user identity.User) (string, error) {
+	if off, err := identity.PasswordsOff(ch.Tx); err != nil || off {
+		return "", err
+	}
 	if err := identity.DeleteLinks(ch.Tx, identity.ChoosePassword, user.Email); err != nil {
 		return "", err
 	}

@@ -45,6 +45,9 @@ func (s *Service) SignOut(ctx context.Context, actor authz.Actor, session string
 }
 
 func (s *Service) checkPassword(ctx context.Context, email, password, address string) (identity.User, error) {
+	if err := identity.NeedPasswords(s.DB.Read(ctx)); err != nil {
+		return identity.User{}, err
+	}
 	tx := s.DB.Read(ctx)
 	if err := identity.CountAttempt(tx, email, address, s.Clock.Now()); err != nil {
 		return identity.User{}, err
