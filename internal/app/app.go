@@ -175,6 +175,9 @@ func (a *App) Close() {
 	a.Invoking.EndShadows()
 	a.Meter.Close()
 	a.Marketplace.Close()
+	if err := a.Accounts.StoreUses(context.Background()); err != nil {
+		a.Log.Warn("the last uses of keys were not stored", "error", err)
+	}
 	if err := a.RecordRepeats(context.Background()); err != nil {
 		a.Log.Warn("the last repeated refusals were not audited", "error", err)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/mileusna/useragent"
+
 	"skillyard/internal/text"
 )
 
@@ -26,4 +28,11 @@ func visitorOf(ctx context.Context) (browser, address string) {
 	return browserOf(v.userAgent), v.address
 }
 
-func browserOf(header string) string { return text.Clip(strings.ToValidUTF8(header, ""), maxUserAgent) }
+// browserOf gives words such as "Firefox on Linux", or "" if the header names no browser.
+func browserOf(header string) string {
+	agent := useragent.Parse(text.Clip(strings.ToValidUTF8(header, ""), maxUserAgent))
+	if agent.Name != "" && agent.OS != "" {
+		agent.Name += " on " + agent.OS
+	}
+	return strings.ToValidUTF8(text.Clip(agent.Name, maxBrowser), "")
+}
