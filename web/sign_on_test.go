@@ -245,6 +245,18 @@ func TestSignOnChecksTheIssuerAndKeepsItsSecret(t *testing.T) {
 	require.Contains(t, guarded.Do(http.MethodPut, "/sign-on", settings).Want(http.StatusBadRequest).Body, "--allow-egress")
 }
 
+// submit is post for a site whose sign-in page has no form to take a token from.
+func (b *browser) submit(path string, fields ...string) page {
+	b.t.Helper()
+	form := url.Values{}
+	for i := 0; i < len(fields); i += 2 {
+		form.Set(fields[i], fields[i+1])
+	}
+	b.header.Set("Sec-Fetch-Site", "same-origin")
+	defer b.header.Del("Sec-Fetch-Site")
+	return b.send(http.MethodPost, path, form)
+}
+
 func TestPasswordsOffCoversEveryWayInAndLocksNobodyOut(t *testing.T) {
 	s := startSignOn(t)
 	token := s.Person("old@example.com", "")
@@ -263,20 +275,21 @@ func TestPasswordsOffCoversEveryWayInAndLocksNobodyOut(t *testing.T) {
 	const off = "Passwords are turned off"
 	b := newBrowser(t, s.Server)
 	require.NotContains(t, b.get("/sign-in").HTML, `type="password"`)
-	require.Contains(t, b.post("/sign-in", "email", "old@example.com", "password", password).HTML, off)
-	require.Contains(t, b.post(strings.TrimPrefix(link, s.URL), "password", password).HTML, off)
-	require.Contains(t, old.post("/account/password", "current_password", password, "password", password+"2").HTML, off)
+	require.Contains(t, b.submit("/sign-in", "email", "old@example.com", "password", password).HTML, off)
+	require.Contains(t, b.submit(strings.TrimPrefix(link, s.URL), "password", password).HTML, off)
+	require.Contains(t, old.submit("/account/password", "current_password", password, "password", password+"2").HTML, off)
+	require.Contains(t, b.submit("/forgot-password", "email", "old@example.com").HTML, off)
 	s.Post("/users/old@example.com/password-links", nil).Want(http.StatusForbidden)
 	require.NotContains(t, s.Post("/users", st.Object{"email": "made@example.com", "name": "Made"}).Want(http.StatusCreated).Body, "/password/")
-	require.NotContains(t, admin.post("/admin/people", "email", "made2@example.com", "name", "Made").HTML, s.URL+"/password/")
+	require.NotContains(t, admin.submit("/admin/people", "email", "made2@example.com", "name", "Made").HTML, s.URL+"/password/")
 	s.arrive("made")
 
 	join := strings.TrimPrefix(s.Post("/teams/maker/invitations", st.Object{"role": "maintainer"}).Want(http.StatusCreated).At("url"), s.URL)
-	require.NotContains(t, b.post(join, "email", "new@example.com", "name", "New", "password", password).HTML, `type="password"`)
+	require.NotContains(t, b.submit(join, "email", "new@example.com", "name", "New", "password", password).HTML, `type="password"`)
 	require.False(t, b.isSignedIn())
 	s.provider.Put(openidtest.Person{Subject: "new", Email: "new@example.com"})
 	require.Equal(t, join, b.get(b.toProviderAndBack("new", join)).Request.URL.Path)
-	b.post(join)
+	b.submit(join)
 	require.Equal(t, "/maintainer", s.roles("new"))
 
 	s.arrive("old")
