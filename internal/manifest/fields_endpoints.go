@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 var (
@@ -37,15 +36,24 @@ func (r *reader) readEndpoints() {
 	case !mcp.given() && tool.given():
 		tool.refuse(`needs "endpoints.mcp"`, "Add the MCP server's address, or remove the tool.")
 	}
-	headers, oauth := section.field("headers"), section.field("oauth")
-	e.Headers, e.OAuth = headers.headers(), oauth.oauth()
-	for _, credentials := range []value{headers, oauth} {
+	headers, oauth, basic := section.field("headers"), section.field("oauth"), section.field("basic")
+	e.Headers, e.OAuth, e.Basic = headers.headers(), oauth.oauth(), basic.basic()
+	for _, credentials := range []value{headers, oauth, basic} {
 		if credentials.given() && !web.given() && !mcp.given() {
 			credentials.refuse("has no endpoint to be sent to", `Add "endpoints.http" or "endpoints.mcp", or remove it.`)
 		}
 	}
-	if _, both := e.Headers["Authorization"]; both && oauth.given() {
-		oauth.conflictsWith(headers.child("Authorization", nil))
+	for _, credentials := range []value{oauth, basic} {
+		if _, both := e.Headers["Authorization"]; both && credentials.given() {
+			credentials.conflictsWith(headers.child("Authorization", nil))
+		}
+	}
+	if oauth.given() && basic.given() {
+		basic.conflictsWith(oauth)
+	}
+	request := section.field("request")
+	if e.Request = request.request(); request.given() && !web.given() {
+		request.refuse(`needs "endpoints.http"`, "Add the service's address, or remove the request.")
 	}
 }
 
@@ -78,10 +86,7 @@ func (v value) headers() map[string]string {
 
 // template reads one line of text in which ${NAME} stands for a declared variable.
 func (v value) template() string {
-	s := v.text(maxLine)
-	if strings.ContainsFunc(s, unicode.IsControl) {
-		v.refuse("holds a line break or control character", "Write it on one line.")
-	}
+	s := v.line()
 	for _, found := range placeholder.FindAllStringSubmatch(s, -1) {
 		if !strings.HasSuffix(found[0], "}") {
 			v.refuse(`has a "${" that is not closed`, "Write a variable as ${NAME}.")
@@ -96,18 +101,30 @@ func (v value) oauth() OAuth {
 	if !v.isMapping() {
 		return OAuth{}
 	}
-	secret := v.field("client_secret").require("${CLIENT_SECRET}")
 	o := OAuth{
 		TokenURL:     v.field("token_url").require("https://auth.example.com/token").url(),
 		ClientID:     v.field("client_id").require("${CLIENT_ID}").template(),
-		ClientSecret: secret.template(),
-	}
-	if o.ClientSecret != placeholder.FindString(o.ClientSecret) {
-		secret.refuse("is written out, where every reader of the skill could see it",
-			`Write ${CLIENT_SECRET}, add that name to "required_env_vars", and keep the value as a team secret.`)
+		ClientSecret: v.field("client_secret").require("${CLIENT_SECRET}").secret("CLIENT_SECRET"),
 	}
 	for _, scopes := range v.field("scopes").words(func(v value) string { return v.text(maxLine) }) {
 		o.Scopes = append(o.Scopes, strings.Fields(scopes)...)
 	}
 	return o
+}
+
+func (v value) basic() Basic {
+	if !v.isMapping() {
+		return Basic{}
+	}
+	return Basic{Username: v.field("username").require("${USERNAME}").template(), Password: v.field("password").secret("PASSWORD")}
+}
+
+// secret reads a template that is one variable and nothing else.
+func (v value) secret(example string) string {
+	s := v.template()
+	if s != placeholder.FindString(s) {
+		v.refuse("is written out, where every reader of the skill could see it",
+			`Write ${`+example+`}, add that name to "required_env_vars", and keep the value as a team secret.`)
+	}
+	return s
 }

@@ -117,6 +117,8 @@ type Endpoints struct {
 	// Headers are sent with each request. A value may hold ${NAME} of one of EnvVars; see Expand.
 	Headers map[string]string `json:"headers,omitempty"`
 	OAuth   OAuth             `json:"oauth,omitzero"`
+	Basic   Basic             `json:"basic,omitzero"`
+	Request *Request          `json:"request,omitempty"`
 }
 
 // Limits bound one call, and a skill's calls together.

@@ -35,6 +35,8 @@ type parser struct {
 	bundleWeight int
 	weight       int
 	file         string
+	// These replace the limits of a manifest, if set.
+	maxBytes, maxWeight int
 }
 
 func (p *parser) exhausted() bool { return p.bundleWeight > maxBundleWeight }
@@ -56,7 +58,7 @@ func (p *parser) parse(file, text string) (*node, *Finding) {
 
 func (p *parser) begin(file, text string) *Finding {
 	p.file, p.weight = file, 0
-	if len(text) > maxDocumentBytes {
+	if p.maxBytes == 0 && len(text) > maxDocumentBytes {
 		return p.problem(1, "The file is larger than 1 MiB.", "Move its data into files of their own.")
 	}
 	p.bundleWeight += len(text)
@@ -98,7 +100,7 @@ func (p *parser) admit(text string, line, depth int) *Finding {
 	switch {
 	case depth > schema.MaxDepth:
 		return p.tooDeep(line)
-	case p.weight > maxDocumentWeight:
+	case p.weight > max(p.maxWeight, maxDocumentWeight):
 		return p.problem(line, "The file holds too many values, counting each alias in full.", "Use fewer values or aliases.")
 	case strings.ContainsRune(text, 0):
 		return p.problem(line, "A value holds a NUL character.", "Remove it.")

@@ -93,7 +93,7 @@ var homes = map[string][]string{
 	"runtime_constraints": {"timeout_ms", "max_retries", "retry_backoff_ms", "idempotent", "max_concurrency", "memory_mb", "cache_ttl_sec"},
 	"security_policy":     {"requires_auth", "allowed_roles", "data_classification", "egress", "mark_results"},
 	"billing_metrics":     {"unit", "base_cost_cents", "max_units"},
-	"endpoints":           {"http", "mcp", "tool", "headers", "oauth"},
+	"endpoints":           {"http", "mcp", "tool", "headers", "oauth", "basic", "request"},
 }
 
 func (r *reader) suggest(key string, known []string) string {

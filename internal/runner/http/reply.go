@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
 	"skillyard/internal/runner/remote"
 )
 
@@ -20,9 +21,12 @@ const (
 
 var byteOrderMark = []byte("\uFEFF")
 
-func (r *Runner) reply(ctx context.Context, response *http.Response, credentials remote.Credentials) gateway.Reply {
+func (r *Runner) reply(ctx context.Context, request *manifest.Request, response *http.Response, credentials remote.Credentials) gateway.Reply {
 	if response.StatusCode/100 != 2 {
 		return unsuccessful(response, credentials)
+	}
+	if request != nil && request.Method == http.MethodHead {
+		response.ContentLength = 0 // it is the length of what a GET would bring
 	}
 	if response.ContentLength > r.maxOutputBytes {
 		return r.tooLarge()
@@ -35,6 +39,9 @@ func (r *Runner) reply(ctx context.Context, response *http.Response, credentials
 		return r.tooLarge()
 	}
 	reply := gateway.Reply{Outcome: gateway.Succeeded, Data: bytes.TrimPrefix(body, byteOrderMark)}
+	if request != nil {
+		reply.Data = dataOf(request, response, body)
+	}
 	if stated := response.Header.Get("Skill-Units"); stated != "" {
 		// A count too large to hold comes back as the largest, which the price then caps.
 		units, err := strconv.ParseInt(strings.TrimSuffix(stated, ".0"), 10, 64)

@@ -1,4 +1,5 @@
-// Package httpskill runs skills that are HTTP endpoints: the input is POSTed as JSON, and a 2xx body is the result.
+// Package httpskill runs skills that are HTTP endpoints: the input is POSTed as JSON, and a 2xx body is the result,
+// unless the manifest describes another request.
 package httpskill
 
 import (
@@ -7,6 +8,7 @@ import (
 	"net/url"
 
 	"skillyard/internal/egress"
+	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/runner/remote"
 )
@@ -40,11 +42,18 @@ func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply
 	if err != nil || !isWebURL(endpoint) {
 		return failure(gateway.NotSent, "The skill's endpoint is not an http or https URL.")
 	}
+	m := message{method: http.MethodPost, target: endpoint, body: attempt.Input}
+	if request := attempt.Program.Manifest.Endpoints.Request; request != nil {
+		var problem *fault.Error
+		if m, problem = compose(request, endpoint, attempt.Input); problem != nil {
+			return gateway.Reply{Outcome: gateway.Rejected, Err: problem}
+		}
+	}
 	ctx, connection := remote.Watch(ctx)
-	reply, staleToken := r.exchange(ctx, attempt, endpoint, connection)
+	reply, staleToken := r.exchange(ctx, attempt, endpoint, m, connection)
 	if staleToken {
 		// A 401 did no work, and a token that was revoked early is not the caller's problem.
-		reply, _ = r.exchange(ctx, attempt, endpoint, connection)
+		reply, _ = r.exchange(ctx, attempt, endpoint, m, connection)
 	}
 	reply.Network = connection.Network()
 	return reply
@@ -52,22 +61,21 @@ func (r *Runner) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply
 
 // exchange follows redirects itself, because http.Client would turn the POST into a GET, and
 // would pass the endpoint's query on as the Referer.
-func (r *Runner) exchange(ctx context.Context, attempt gateway.Attempt, endpoint *url.URL, connection *remote.Connection) (reply gateway.Reply, staleToken bool) {
+func (r *Runner) exchange(ctx context.Context, attempt gateway.Attempt, endpoint *url.URL, m message, connection *remote.Connection) (reply gateway.Reply, staleToken bool) {
 	credentials, err := r.authorizer.Credentials(ctx, attempt, endpoint)
 	if err != nil {
 		return remote.NotSent(err), false
 	}
-	target := endpoint
 	for range maxRedirects + 1 {
 		connection.Made.Store(false)
-		response, err := r.transport.RoundTrip(newRequest(ctx, target, attempt, credentials))
+		response, err := r.transport.RoundTrip(newRequest(ctx, m, attempt, credentials))
 		if err != nil {
 			return interrupted(ctx, err, connection.Made.Load()), false
 		}
-		if response.StatusCode != http.StatusTemporaryRedirect && response.StatusCode != http.StatusPermanentRedirect {
-			reply = r.reply(ctx, response, credentials)
+		if !m.follows(response.StatusCode) {
+			reply = r.reply(ctx, attempt.Program.Manifest.Endpoints.Request, response, credentials)
 			_ = response.Body.Close()
-			rejected := response.StatusCode == http.StatusUnauthorized && remote.SameOrigin(target, endpoint)
+			rejected := response.StatusCode == http.StatusUnauthorized && remote.SameOrigin(m.target, endpoint)
 			return reply, rejected && credentials.Rejected()
 		}
 		_, _ = readAtMost(response, maxErrorBytes) // so that the connection is kept
@@ -76,10 +84,10 @@ func (r *Runner) exchange(ctx context.Context, attempt gateway.Attempt, endpoint
 		switch {
 		case err != nil || !isWebURL(next):
 			return failure(gateway.Failed, "The skill's endpoint redirected to something that is not an http or https URL."), false
-		case target.Scheme == "https" && next.Scheme == "http":
+		case m.target.Scheme == "https" && next.Scheme == "http":
 			return failure(gateway.Failed, "The skill's endpoint redirected from https to http, which would send the input unencrypted."), false
 		}
-		target = next
+		m.target = next
 	}
 	return failure(gateway.Failed, "The skill's endpoint redirected more than %d times.", maxRedirects), false
 }

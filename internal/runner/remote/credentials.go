@@ -5,6 +5,7 @@ package remote
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"maps"
@@ -24,7 +25,10 @@ type Credentials struct {
 	endpoint    *url.URL
 	environment *gateway.Environment
 	header      http.Header
-	token       lease
+	query       url.Values
+	// basic is the user name and password, as they are sent.
+	basic string
+	token lease
 }
 
 // Credentials fills in the manifest's headers, and gets an OAuth token if it asks for one.
@@ -32,7 +36,17 @@ type Credentials struct {
 func (a *Authorizer) Credentials(ctx context.Context, attempt gateway.Attempt, endpoint *url.URL) (Credentials, error) {
 	endpoints := &attempt.Program.Manifest.Endpoints
 	c := Credentials{endpoint: endpoint, environment: attempt.Environment}
-	if len(endpoints.Headers) == 0 && endpoints.OAuth.TokenURL == "" {
+	if request := endpoints.Request; request != nil && len(request.Query) > 0 {
+		c.query = make(url.Values, len(request.Query))
+		for name, template := range request.Query {
+			value, err := expandLine(template, attempt.Environment, "the query value "+name)
+			if err != nil {
+				return c, err
+			}
+			c.query.Set(name, value)
+		}
+	}
+	if len(endpoints.Headers) == 0 && endpoints.OAuth.TokenURL == "" && endpoints.Basic.Username == "" {
 		return c, nil
 	}
 	c.header = make(http.Header, len(endpoints.Headers)+1)
@@ -42,6 +56,14 @@ func (a *Authorizer) Credentials(ctx context.Context, attempt gateway.Attempt, e
 			return c, err
 		}
 		c.header.Set(name, value)
+	}
+	if basic := endpoints.Basic; basic.Username != "" {
+		pair, err := expandLine(basic.Username+":"+basic.Password, attempt.Environment, "the user name or password")
+		if err != nil {
+			return c, err
+		}
+		c.basic = base64.StdEncoding.EncodeToString([]byte(pair))
+		c.header.Set("Authorization", "Basic "+c.basic)
 	}
 	if endpoints.OAuth.TokenURL == "" {
 		return c, nil
@@ -66,7 +88,18 @@ func (c Credentials) Apply(request *http.Request) {
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)
 	}
+	cookies := request.Header["Cookie"]
 	maps.Copy(request.Header, c.header)
+	if own := c.header["Cookie"]; own != nil && cookies != nil {
+		request.Header.Set("Cookie", own[0]+"; "+cookies[0])
+	}
+	if c.query != nil {
+		// A redirect may have kept the values in its address.
+		address, missing, kept := *request.URL, maps.Clone(c.query), request.URL.Query()
+		maps.DeleteFunc(missing, func(name string, values []string) bool { return slices.Equal(kept[name], values) })
+		address.RawQuery = strings.Trim(address.RawQuery+"&"+missing.Encode(), "&")
+		request.URL = &address
+	}
 }
 
 // Rejected is for an answer of 401. It drops the OAuth token, and reports whether that was one
@@ -99,6 +132,7 @@ func Key(attempt gateway.Attempt) string {
 		})
 	}
 	parts := []string{e.HTTP, e.MCP, e.OAuth.TokenURL, expand(e.OAuth.ClientID), expand(e.OAuth.ClientSecret), strings.Join(e.OAuth.Scopes, " ")}
+	parts = append(parts, expand(e.Basic.Username), expand(e.Basic.Password))
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		parts = append(parts, name, expand(e.Headers[name]))
 	}

@@ -13,7 +13,7 @@ const minSecretLength = 6
 // Hide removes the access token, the team's secrets, and the endpoint's query and password from
 // what an endpoint answered, since error pages like to repeat them. Call it before clipping.
 func (c Credentials) Hide(answer string) string {
-	secrets := []string{c.endpoint.RawQuery}
+	secrets := []string{c.endpoint.RawQuery, c.basic}
 	for pair := range strings.SplitSeq(c.endpoint.RawQuery, "&") {
 		_, value, _ := strings.Cut(pair, "=")
 		decoded, _ := url.QueryUnescape(value)
