@@ -36,7 +36,7 @@ func shapeRoles(s *story) {
 		})
 	}
 	s.on(day, adminEmail, func(ctx context.Context, actor authz.Actor) error {
-		_, err := s.app.Access.SetClassifications(ctx, actor, growth, []string{"public", "internal"})
+		_, err := s.app.Access.SetClassifications(ctx, actor, growth, []string{"public", "internal", "confidential"})
 		return err
 	})
 }

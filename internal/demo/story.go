@@ -41,6 +41,7 @@ var chapters = []func(*story){
 	refundCalls,
 	raiseAlerts,
 	leaveAuditTrail,
+	shapeRoles,
 	keepReports,
 }
 
