@@ -51,7 +51,9 @@ func (v *visit) connectPage() (page views.ConnectPage, err error) {
 	}
 	team, target, err := v.app.Invoking.PreviewForAgents(v.ctx, v.actor, slug, page.Name, page.Call.Version)
 	if err != nil {
-		if team.ID == 0 || fault.From(err).Code == fault.Internal {
+		// In a team of one's own, a custom role that may not call is just another obstacle.
+		seated := len(page.Others) < len(v.actor.Teams)
+		if team.ID == 0 && !seated || fault.From(err).Code == fault.Internal {
 			return page, err
 		}
 		page.Obstacle = fault.From(err).Message

@@ -11,7 +11,7 @@ func shapeRoles(s *story) {
 	const day, releaser = days - 3, "releases@example.com"
 	for _, role := range []authz.Role{
 		{Name: "budget-approver", Kind: authz.ForOrg, Description: "Answers requests for budget, but closes no month (demo).",
-			Actions: []authz.Action{authz.ReadTeam, authz.ReadBilling, authz.Grant}},
+			Actions: []authz.Action{authz.ReadTeam, authz.ReadCalls, authz.ReadBilling, authz.Grant}},
 		{Name: "release-manager", Kind: authz.ForTeams, Description: "Promotes and rolls back what others publish (demo).",
 			Actions: []authz.Action{authz.ReadTeam, authz.ReadUnlisted, authz.ReadCalls, authz.ReadAlerts, authz.ManageAlerts, authz.Release}},
 		{Name: "designer", Kind: authz.Named, Description: "For skills that only designers may call (demo)."},

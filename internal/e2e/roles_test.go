@@ -35,7 +35,7 @@ func TestACustomRoleHoldsAtOnceAndOnOtherReplicas(t *testing.T) {
 	replica := admin.Replica()
 	admin.Team("ops")
 	admin.Team("other")
-	makeRole(admin.Client, " Book-Keeper ", "team", "team.read billing.read budgets.request").Want(http.StatusCreated)
+	makeRole(admin.Client, " Book-Keeper ", "team", "team.read calls.read billing.read budgets.request").Want(http.StatusCreated)
 	keeper := admin.Member("ops", "book-keeper")
 	far := keeper.On(replica.Client)
 	far.Get("/teams/ops/balance").Want(http.StatusOK)
@@ -56,7 +56,7 @@ func TestACustomRoleHoldsAtOnceAndOnOtherReplicas(t *testing.T) {
 	require.Empty(t, admin.Get("/teams/ops/invitations").Each("items", "role"))
 	require.Subset(t, admin.Get("/audit").Each("items", "action"), []string{"role.create", "role.update", "role.delete"})
 
-	makeRole(admin.Client, "approver", "org", "billing.read billing.grant").Want(http.StatusCreated)
+	makeRole(admin.Client, "approver", "org", "team.read calls.read billing.read billing.grant").Want(http.StatusCreated)
 	approver := admin.Person("approver@example.com", "approver")
 	admin.Member("other", "owner").Post("/teams/other/budget-requests", st.Object{"amount": "5", "reason": "More calls."}).Want(http.StatusCreated)
 	require.Contains(t, approver.Get("/notifications").At("items.0.title"), "other")

@@ -102,6 +102,9 @@ func (c *chooser) explainVersion(e *Explanation, number string) {
 	if v == nil || v.Status == catalog.Draft && c.terms != nil {
 		return
 	}
+	if !c.covers(v) {
+		e.note("Version", "", fault.New(fault.NotSubscribed, "%s is outside the subscription's range.", v.Version))
+	}
 	security := v.Manifest.Security
 	var refusal error
 	if !c.mayUseData(v) {
