@@ -147,6 +147,8 @@ func BenchmarkSignOnToken(b *testing.B) {
 	linkAgent(s, "maker", "agent of maker", "client_id", "robot").Want(http.StatusCreated)
 	for name, secret := range map[string]string{"key": key, "token": provider.AccessToken("robot", s.URL)} {
 		b.Run(name, func(b *testing.B) {
+			// The first check fetches the provider's keys.
+			s.As(secret).Get("/me").Want(http.StatusOK)
 			b.ReportAllocs()
 			for b.Loop() {
 				if _, err := s.Running.App.AuthenticateBearer(b.Context(), secret); err != nil {
