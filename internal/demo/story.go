@@ -33,6 +33,7 @@ var chapters = []func(*story){
 	watchReleases,
 	keepSecrets,
 	addWebhook,
+	mapGroups,
 	packSkills,
 	offerASkill,
 	reviewSkills,
