@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"skillyard/internal/gateway"
-	"skillyard/internal/manifest"
 	"skillyard/internal/runner/remote"
 )
 
@@ -21,7 +20,8 @@ const (
 
 var byteOrderMark = []byte("\uFEFF")
 
-func (r *Runner) reply(ctx context.Context, request *manifest.Request, response *http.Response, credentials remote.Credentials) gateway.Reply {
+func (r *Runner) reply(ctx context.Context, attempt gateway.Attempt, response *http.Response, credentials remote.Credentials) gateway.Reply {
+	request := attempt.Program.Manifest.Endpoints.Request
 	if response.StatusCode/100 != 2 {
 		return unsuccessful(response, credentials)
 	}
@@ -41,6 +41,10 @@ func (r *Runner) reply(ctx context.Context, request *manifest.Request, response 
 	reply := gateway.Reply{Outcome: gateway.Succeeded, Data: bytes.TrimPrefix(body, byteOrderMark)}
 	if request != nil {
 		reply.Data = dataOf(request, response, body)
+		// A link to the next page repeats the query, key and all.
+		if len(request.Query) > 0 {
+			reply.Data = []byte(attempt.Environment.Scrub(string(reply.Data)))
+		}
 	}
 	if stated := response.Header.Get("Skill-Units"); stated != "" {
 		// A count too large to hold comes back as the largest, which the price then caps.

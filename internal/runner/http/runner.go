@@ -73,7 +73,7 @@ func (r *Runner) exchange(ctx context.Context, attempt gateway.Attempt, endpoint
 			return interrupted(ctx, err, connection.Made.Load()), false
 		}
 		if !m.follows(response.StatusCode) {
-			reply = r.reply(ctx, attempt.Program.Manifest.Endpoints.Request, response, credentials)
+			reply = r.reply(ctx, attempt, response, credentials)
 			_ = response.Body.Close()
 			rejected := response.StatusCode == http.StatusUnauthorized && remote.SameOrigin(m.target, endpoint)
 			return reply, rejected && credentials.Rejected()

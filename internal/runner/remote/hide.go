@@ -26,7 +26,7 @@ func (c Credentials) Hide(answer string) string {
 	}
 	if c.environment != nil {
 		for _, name := range c.environment.Secret {
-			secrets = append(secrets, c.environment.Variables[name])
+			secrets = append(secrets, c.environment.Variables[name], url.QueryEscape(c.environment.Variables[name]))
 		}
 	}
 	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minSecretLength })
