@@ -26,6 +26,8 @@ var (
 type session struct {
 	id, revision string
 	lastRequest  atomic.Int64
+	// greeting is the server's answer to the handshake.
+	greeting json.RawMessage
 	// opener is the link that made it, kept in order to end it.
 	opener link
 }
@@ -47,6 +49,7 @@ type params struct {
 	Meta            map[string]any  `json:"_meta,omitempty"`
 	Name            string          `json:"name,omitempty"`
 	Arguments       json.RawMessage `json:"arguments,omitempty"`
+	Cursor          *string         `json:"cursor,omitempty"`
 	ProtocolVersion string          `json:"protocolVersion,omitempty"`
 	Capabilities    json.RawMessage `json:"capabilities,omitempty"`
 	ClientInfo      json.RawMessage `json:"clientInfo,omitempty"`
@@ -83,7 +86,7 @@ func (l link) initialize(ctx context.Context) (*session, error) {
 	}
 	var agreed struct{ ProtocolVersion string }
 	err = json.Unmarshal(result, &agreed)
-	s.id, s.revision = header.Get(headerSession), agreed.ProtocolVersion
+	s.id, s.revision, s.greeting = header.Get(headerSession), agreed.ProtocolVersion, result
 	if err != nil || !slices.Contains(sdk.SupportedProtocolVersions(), s.revision) {
 		err = errRevision
 	} else if s.revision != withoutHandshake {
