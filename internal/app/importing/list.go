@@ -20,6 +20,9 @@ type Summary struct {
 	Skills int
 }
 
+// Running reports whether any of its tools are still queued.
+func (s Summary) Running() bool { return s.Counts[Queued] > 0 }
+
 // Done is how many tools of the last run have been dealt with.
 func (s Summary) Done() int { return max(0, s.RunSize-s.Counts[Queued]) }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"strings"
@@ -77,6 +78,19 @@ func (o *Origin) check() error {
 		return checkAddress("base_url", o.BaseURL)
 	}
 	return nil
+}
+
+// inherit keeps the bindings of an earlier reading that are still needed and not given anew. It reports whether there were any.
+func (o *Origin) inherit(earlier Origin, needed []foreign.Secret) bool {
+	given := o.Secrets
+	o.Secrets = map[string]string{}
+	for _, secret := range needed {
+		if name, bound := earlier.Secrets[secret.Key]; bound {
+			o.Secrets[secret.Key] = name
+		}
+	}
+	maps.Copy(o.Secrets, given)
+	return len(o.Secrets) > len(given)
 }
 
 func checkAddress(field, address string) error {

@@ -45,9 +45,13 @@ func (s *Service) refresh(ctx context.Context, actor authz.Actor, team identity.
 		return Import{}, err
 	}
 	var i Import
-	known := s.DB.Read(ctx).Select("id").Limit(1).Find(&i, "team_id = ? AND identity = ?", team.ID, read.Identity)
-	if known.Error != nil {
-		return i, known.Error
+	if err := s.DB.Read(ctx).Omit("document").Limit(1).Find(&i, "team_id = ? AND identity = ?", team.ID, read.Identity).Error; err != nil {
+		return i, err
+	}
+	if origin.inherit(i.Origin, reading.Secrets) {
+		if reading, read, err = s.read(ctx, team.ID, origin); err != nil {
+			return i, err
+		}
 	}
 	if i.ID == 0 && len(reading.Candidates)+len(reading.Skipped) == 0 {
 		return i, fault.New(fault.InvalidRequest, "%s lists nothing to import.", read.Title)

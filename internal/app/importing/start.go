@@ -217,8 +217,8 @@ func (t Tool) whyLeft() string {
 	switch {
 	case t.State == Vanished:
 		return fmt.Sprintf("It is no longer listed. Its skill %s stays as it is.", t.Name)
-	case t.Unfit+t.Failure != "":
-		return cmp.Or(t.Unfit, t.Failure)
+	case t.Reason() != "":
+		return t.Reason()
 	case t.State == Imported:
 		return fmt.Sprintf("It is already imported as %s %s, and has not changed.", t.Name, t.Version)
 	case t.State == Changed && t.Offer != nil:

@@ -1,6 +1,7 @@
 package importing
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -145,13 +146,19 @@ func (i *Import) namedTools(tx db.Tx) ([]Tool, error) {
 	return tools, err
 }
 
-// Renamed says why a new tool's name is not the one that it wanted, or is "".
-func (t Tool) Renamed() string {
-	switch mended := foreign.MendName(t.Wanted); {
-	case t.SkillID != nil || t.Name == "" || t.Name == t.Wanted:
-		return ""
-	case t.Name != mended:
-		return "The name " + mended + " is taken, so it gets a prefix."
+// Clashes reports whether a new tool's name is taken, so that it gets a prefix.
+func (t Tool) Clashes() bool { return t.State == Fresh && t.Name != foreign.MendName(t.Wanted) }
+
+// Mends says what had to be changed to make a skill of it.
+func (t Tool) Mends() []string {
+	switch {
+	case t.Clashes():
+		return append([]string{"The name " + foreign.MendName(t.Wanted) + " is taken, so it gets a prefix."}, t.Notes...)
+	case t.State == Fresh && t.Name != t.Wanted:
+		return append([]string{"Its name is mended: a skill's has up to 64 letters, digits, _, - and dots."}, t.Notes...)
 	}
-	return "Its name is mended: a skill's has up to 64 letters, digits, _, - and dots."
+	return t.Notes
 }
+
+// Reason says why it is skipped, or why its last run did not publish it.
+func (t Tool) Reason() string { return cmp.Or(t.Unfit, t.Failure) }
