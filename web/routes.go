@@ -162,6 +162,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.form("/admin/settings", showSettings, saveSettings)
 	private.form("/admin/settings/weights", showSettings, saveWeights)
 
+	mountImports(public, private)
 	mountRoles(public, private)
 	mountSignOn(public, private)
 	mountAccounts(public, private)

@@ -24,6 +24,7 @@ var scenarios = []scenario{
 	{"dashboards", dashboards},
 	{"audit log", auditLog},
 	{"access decisions", decisions},
+	{"imports", importing},
 	{"memory", memory},
 }
 

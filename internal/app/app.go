@@ -21,6 +21,7 @@ import (
 	"skillyard/internal/app/exporting"
 	"skillyard/internal/app/feeds"
 	"skillyard/internal/app/history"
+	"skillyard/internal/app/importing"
 	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/marketplace"
 	"skillyard/internal/app/metering"
@@ -93,6 +94,7 @@ type App struct {
 	Teams       *teams.Service
 	Environment *environment.Service
 	Publishing  *publishing.Service
+	Importing   *importing.Service
 	Releasing   *releasing.Service
 	Marketplace *marketplace.Service
 	Reviews     *reviews.Service
@@ -166,6 +168,7 @@ func New(deps Deps) (*App, error) {
 		EndTerminatedRuns: a.Invoking.EndTerminatedRuns,
 		Environment:       a.Environment,
 	})
+	a.Importing = importing.New(c, importing.Config{Publishing: a.Publishing, Environment: a.Environment, Gate: gate.New(deps.Runners), Guard: deps.Runners.Guard()})
 	a.Tuning = tuning.New(c, a.Publishing)
 	return a, nil
 }

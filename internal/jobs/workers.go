@@ -12,6 +12,7 @@ import (
 func workers(a *app.App) (all []queue.Worker) {
 	all = append(all, queue.Handle(a.Exporting.Deliver))
 	all = append(all, queue.Handle(a.Notifying.Deliver))
+	all = append(all, queue.Handle(a.Importing.Work), queue.Handle(a.Importing.ReadOnSchedule))
 	if a.SendsMail {
 		all = append(all, queue.Handle(a.Operations.SendMail))
 		all = append(all, reportMailer(a))

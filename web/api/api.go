@@ -44,6 +44,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountPacks()
 	a.mountSecrets()
 	a.mountPublishing()
+	a.mountImports()
 	a.mountVersions()
 	a.mountRollouts()
 	a.mountOperations()

@@ -60,7 +60,8 @@ func (s *Service) detail(ctx context.Context, i Import) (d Detail, err error) {
 	}
 	set, err := secrets.OfTeam(s.DB.Read(ctx), i.TeamID)
 	for _, needed := range i.Secrets {
-		if !slices.ContainsFunc(set, func(v secrets.Variable) bool { return v.Name == needed.Name }) && !slices.Contains(d.Unset, needed.Name) {
+		isSet := slices.ContainsFunc(set, func(v secrets.Variable) bool { return v.Name == needed.Name })
+		if needed.Name != "" && !isSet && !slices.Contains(d.Unset, needed.Name) {
 			d.Unset = append(d.Unset, needed.Name)
 		}
 	}

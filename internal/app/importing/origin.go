@@ -19,17 +19,18 @@ import (
 )
 
 // MaxDocumentBytes bounds an OpenAPI document.
-const MaxDocumentBytes = 16 << 20
+const MaxDocumentBytes = openapi.MaxBytes
 
 const (
 	maxAddress = 2000
 	maxTitle   = 100
 )
 
-var (
-	secretName = regexp.MustCompile(`^[A-Za-z_]\w{0,99}$`)
-	headerName = regexp.MustCompile(`^[\w-]{1,100}$`)
-)
+var headerName = regexp.MustCompile(`^[\w-]{1,100}$`)
+
+func isSecretName(name string) bool {
+	return manifest.IsVariableName(name) && !manifest.IsReservedVariable(name)
+}
 
 // Origin says what to read. It names secrets, and holds none.
 type Origin struct {
@@ -53,7 +54,7 @@ func (o *Origin) check() error {
 	}
 	const nameOnly = "Give the name of one of the team's secrets, such as API_KEY, and not its value."
 	for key, name := range o.Secrets {
-		if !secretName.MatchString(name) {
+		if name != "" && !isSecretName(name) {
 			return fault.Field(SecretField(text.Clip(key, maxTitle)), nameOnly)
 		}
 	}
@@ -66,7 +67,7 @@ func (o *Origin) check() error {
 		return fault.Field("secret", "That is for an MCP server. Bind a document's security schemes in secrets.")
 	case len(o.Document) > MaxDocumentBytes:
 		return fault.TooBig("The document", MaxDocumentBytes).At("openapi")
-	case o.Secret != "" && !secretName.MatchString(o.Secret):
+	case o.Secret != "" && !isSecretName(o.Secret):
 		return fault.Field("secret", nameOnly)
 	case o.Header != "" && !headerName.MatchString(o.Header):
 		return fault.Field("header", "Give only the header's name, such as X-Api-Key.")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -116,14 +115,16 @@ func (s *Service) bind(ctx context.Context, actor authz.Actor, team identity.Tea
 		bound[secret.Key] = secret.Name
 	}
 	origin := i.Origin
-	origin.Secrets = maps.Clone(bound)
+	origin.Secrets = map[string]string{}
 	for key, name := range secrets {
 		if _, needed := bound[key]; !needed {
 			return i, fault.Field("secrets", "%s needs no secret for %q.", i.Title, text.Clip(key, maxTitle))
 		}
-		origin.Secrets[key] = strings.TrimSpace(name)
+		if name = strings.TrimSpace(name); name != bound[key] {
+			origin.Secrets[key] = name
+		}
 	}
-	if maps.Equal(bound, origin.Secrets) {
+	if len(origin.Secrets) == 0 {
 		return i, nil
 	}
 	if err := s.DB.Read(ctx).Raw("SELECT document FROM skill_imports WHERE id = ?", i.ID).Row().Scan(&origin.Document); err != nil {
