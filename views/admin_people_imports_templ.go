@@ -421,7 +421,7 @@ func PeopleImport(p PeopleImportPage) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				for _, who := range p.People {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<tr><td>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<tr class=\"folds\"><td>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -272,14 +272,14 @@ func agentList(p AgentsPage) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						if agent.RevokedAt == nil {
-							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<a href=\"")
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<a class=\"button compact\" href=\"")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var12 string
 							templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(AgentKeysURL(p.Team.Slug, agent.ID)).ResolveURL(ctx)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_agents.templ`, Line: 65, Col: 53}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/team_agents.templ`, Line: 65, Col: 76}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 							if templ_7745c5c3_Err != nil {
@@ -357,7 +357,7 @@ func agentList(p AgentsPage) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						if agent.RevokedAt == nil {
-							templ_7745c5c3_Err = timeOrNever(agent.Key.LastUsedAt).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = timeOr(agent.Key.LastUsedAt, noUse).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

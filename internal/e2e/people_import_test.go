@@ -21,7 +21,7 @@ func TestPeopleAreImportedAfterAPreview(t *testing.T) {
 	s.Member("ops", "owner")
 	// The owner leaves in a row before the one that names their successor.
 	const file = "Staff list\n\nE-mail;First name;Last name;Org role;Team;Role;Desk\n" +
-		"owner@ops.example;;;;ops;none;1\n New@Example.com ;Demo;Starter;Finance;OPS;Owner;2\nnew@example.com;;;;data;;\n"
+		"owner@ops.example;;;;ops;none;1\n New@Example.com ;Demo;Starter;Finance;ＯＰＳ;Owner;2\nnew@example.com;;;;data;;\n"
 	preview, twin := previewPeople(s.Client, file).Want(http.StatusCreated), previewPeople(s.Client, file)
 	require.Equal(t, []string{"owner", "member"}, preview.Each("people.1.teams", "role"))
 	require.Equal(t, "the column “Desk”", preview.At("ignored.0"))

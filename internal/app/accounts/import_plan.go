@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"skillyard/internal/authz"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
@@ -71,7 +73,7 @@ func planImport(tx db.Tx, file *roster, problems rowProblems) (plan identity.Imp
 		return plan, err
 	}
 	for _, team := range teams {
-		key := strings.ToLower(tidy(team.Name))
+		key := folded(tidy(team.Name))
 		p.teams[key] = append(p.teams[key], team)
 	}
 	for _, team := range teams {
@@ -135,7 +137,7 @@ func (p *planner) person(row sheet.Row) (*draft, error) {
 
 func (p *planner) readSeat(row sheet.Row, person *draft) (err error) {
 	named, role := p.cell(row, teamColumn), p.cell(row, teamRoleColumn)
-	teams := p.teams[strings.ToLower(named)]
+	teams := p.teams[folded(named)]
 	switch {
 	case named == "" && role == "":
 		return nil
@@ -163,8 +165,11 @@ func (p *planner) readSeat(row sheet.Row, person *draft) (err error) {
 }
 
 func roleNamed(typed string) string {
-	if role := strings.ToLower(typed); role != noRole {
+	if role := folded(typed); role != noRole {
 		return role
 	}
 	return ""
 }
+
+// folded drops case, and the full width of letters typed with a Chinese keyboard.
+func folded(s string) string { return strings.ToLower(norm.NFKC.String(s)) }
