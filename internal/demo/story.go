@@ -36,6 +36,7 @@ var chapters = []func(*story){
 	mapGroups,
 	packSkills,
 	offerASkill,
+	changePeople,
 	reviewSkills,
 	scheduleExports,
 	closeMonths,
