@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -148,11 +147,7 @@ func readFile(dir *os.Root, file listed) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = r.Close() }()
-	content, err := io.ReadAll(io.LimitReader(r, file.size+1))
-	if err == nil && int64(len(content)) != file.size {
-		err = errors.New("it was being written")
-	}
-	return content, err
+	return readExactly(r, file.size)
 }
 
 func cannotRead(err error) string { return fmt.Sprintf("It cannot be read: %v.", withoutPath(err)) }

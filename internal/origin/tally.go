@@ -3,7 +3,9 @@ package origin
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -99,4 +101,15 @@ func (t *tally) revision(files []listed) string {
 
 func tooManyFiles(limits Limits) error {
 	return fault.New(fault.TooLarge, "The source holds more than the limit of %d files. Link only the folder that has the skills.", limits.Files)
+}
+
+var errChanged = errors.New("it changed while it was being read")
+
+// readExactly reads a file that was listed with that size.
+func readExactly(r io.Reader, size int64) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(r, size+1))
+	if err == nil && int64(len(content)) != size {
+		err = errChanged
+	}
+	return content, err
 }
