@@ -1,9 +1,12 @@
 package origin
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -85,7 +88,7 @@ func NewS3(config S3Config, guard *egress.Guard, limits Limits) (*S3, error) {
 func (s *S3) client(l *line) (*minio.Core, error) {
 	return minio.NewCore(s.endpoint.Host, &minio.Options{
 		Creds:  credentials.NewStaticV4(s.config.AccessKey, s.config.SecretKey, ""),
-		Secure: s.endpoint.Scheme == "https", Region: s.config.Region, Transport: l, MaxRetries: s3Attempts,
+		Secure: s.endpoint.Scheme == "https", Region: s.config.Region, Transport: listingsOnly{l}, MaxRetries: s3Attempts,
 	})
 }
 
@@ -209,5 +212,31 @@ func (s *S3) explain(err error) error {
 	case answer.StatusCode >= http.StatusMultipleChoices:
 		return fault.New(fault.Unavailable, "%s answered with status %d.", bucketServer, answer.StatusCode)
 	}
+	return notS3()
+}
+
+func notS3() error {
 	return fault.New(fault.Unavailable, "The answer was cut short, or is not an S3 server's. Check the endpoint.")
+}
+
+// listingsOnly refuses a web page in place of a listing, which the client would take for an empty bucket.
+type listingsOnly struct{ *line }
+
+// RoundTrip looks at how a listing starts.
+func (l listingsOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := l.line.RoundTrip(request)
+	if err != nil || response.StatusCode != http.StatusOK || !request.URL.Query().Has("list-type") {
+		return response, err
+	}
+	body := bufio.NewReader(response.Body)
+	if start, _ := body.Peek(1024); !bytes.Contains(start, []byte("ListBucketResult")) {
+		l.abort(notS3())
+		_ = response.Body.Close()
+		return nil, context.Canceled
+	}
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{body, response.Body}
+	return response, nil
 }

@@ -2,6 +2,7 @@
 package origintest
 
 import (
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -37,7 +38,7 @@ func StartGit(t testing.TB, token string) *Git {
 	require.NoError(t, os.Mkdir(g.Dir, 0o777))
 	g.Run("init", "--initial-branch", "main")
 	backend := &cgi.Handler{
-		Path: program, Args: []string{"http-backend"},
+		Path: program, Args: []string{"http-backend"}, Stderr: io.Discard,
 		Env: append([]string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}, gitEnvironment...),
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
