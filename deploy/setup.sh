@@ -142,7 +142,7 @@ prepare_apt() {
 [ $# -le 1 ] || usage
 case ${1:-run} in
 run) needs="postgresql python pip bubblewrap chinese-font" ;;
-test) needs="postgresql python pip bubblewrap chinese-font chromium curl requests psycopg2" ;;
+test) needs="postgresql python pip bubblewrap chinese-font chromium curl git requests psycopg2" ;;
 lint) needs="flake8 mypy shellcheck" ;;
 *) usage ;;
 esac
