@@ -23,6 +23,7 @@ var (
 		{"Skills", "/skills", "skills", authz.ReadCatalog},
 		{"Publish", "/publish", "publish", authz.Publish},
 		{"Demand", "/demand", "search", authz.ReadDemand},
+		{"Adoption", views.AdoptionURL, "award", authz.ReadAdoption},
 		{"Health", views.HealthURL, "health", authz.ReadCalls},
 		{"Alerts", "/alerts", "alert", authz.ReadAlerts},
 		{"Calls", "/calls", "calls", authz.ReadCalls},

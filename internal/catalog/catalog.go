@@ -35,6 +35,8 @@ type Skill struct {
 	Revision         int64
 	CreatedAt        time.Time
 	UpdatedAt        time.Time `gorm:"autoUpdateTime:false"`
+	// ListedAt is when it first became Public.
+	ListedAt *time.Time
 	// RatingCount and RatingSum total its reviews. Only SetRating writes them.
 	RatingCount int `gorm:"->"`
 	RatingSum   int `gorm:"->"`

@@ -105,6 +105,9 @@ func (l *Listing) save(tx db.Tx, now time.Time, changed ...*Version) error {
 	if current := l.Current(); current != nil {
 		l.CurrentVersionID, l.Category = &current.ID, current.Manifest.Category
 	}
+	if l.ListedAt == nil && l.Public() {
+		l.ListedAt = &now
+	}
 	if err := tx.Raw("SELECT nextval('catalog_revision')").Scan(&l.Revision).Error; err != nil {
 		return err
 	}

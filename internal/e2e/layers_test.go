@@ -32,7 +32,7 @@ var layers = [][]string{
 
 var domains = []string{
 	"internal/identity", "internal/authz", "internal/catalog", "internal/search", "internal/subscription",
-	"internal/ledger", "internal/calls", "internal/health", "internal/audit", "internal/notify", "internal/secrets",
+	"internal/ledger", "internal/calls", "internal/health", "internal/outside", "internal/audit", "internal/notify", "internal/secrets",
 	"internal/rollout", "internal/review", "internal/feed", "internal/toolset", "internal/alert",
 }
 
