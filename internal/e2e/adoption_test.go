@@ -205,6 +205,7 @@ func TestAdoptionCountsSkillsReuseAndTimeToPublish(t *testing.T) {
 	now.Advance(7 * 24 * time.Hour)
 	admin.Post("/skills/reviewed/curation", st.Object{"decision": "approve", "version": "1.0.0"}).Want(http.StatusOK)
 	for _, team := range []string{"a", "b"} {
+		admin.Grant(team, "1")
 		admin.Subscribe(team, "quick")
 		agent := admin.Agent(team)
 		agent.Invoke("quick", st.Object{}).Want(http.StatusOK)
