@@ -34,6 +34,7 @@ func schedule(a *app.App) []job {
 		once(a, "delete old reports", 24*time.Hour, a.Reporting.DeleteOld),
 		onceAt(a, "verify the ledger", lookEvery, a.Closing.NextCheck, a.Closing.CheckNightly),
 		once(a, "delete old webhook deliveries", time.Hour, a.Notifying.DeleteOld),
+		once(a, "delete old uses of outside tools", time.Hour, a.Adoption.DeleteOld),
 		{"report on jobs", operations.ReportEvery, a.Operations.Report},
 		once(a, "delete old job failures", time.Hour, a.Operations.DeleteOld),
 		{"forget old forms", time.Hour, a.Accounts.ForgetOldForms},
