@@ -40,7 +40,7 @@ func showOutsideTool(v *visit) (err error) {
 		}
 	}
 	if len(page.Managed) > 0 {
-		if page.Suggestions, err = v.app.Adoption.Suggest(v.ctx, v.actor, page.Team, page.Key, page.Words); err != nil {
+		if page.Suggestions, err = v.app.Adoption.Suggest(v.ctx, v.actor, v.app.Marketplace, page.Team, page.Key, page.Words); err != nil {
 			return err
 		}
 	}

@@ -144,6 +144,6 @@ func (a *API) suggestReplacements(ctx context.Context, actor authz.Actor, in *st
 	OutsideToolPath
 	Words string `query:"q" doc:"What to search for. The default is the tool's name."`
 }) (List[ToolSuggestion], error) {
-	found, err := a.app.Adoption.Suggest(ctx, actor, in.Team, in.Tool, in.Words)
+	found, err := a.app.Adoption.Suggest(ctx, actor, a.app.Marketplace, in.Team, in.Tool, in.Words)
 	return List[ToolSuggestion]{Items: each(found, func(s adoption.Suggestion) ToolSuggestion { return ToolSuggestion(s) })}, err
 }

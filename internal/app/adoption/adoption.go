@@ -3,7 +3,6 @@ package adoption
 
 import (
 	"skillyard/internal/app/core"
-	"skillyard/internal/app/marketplace"
 	"skillyard/internal/health"
 )
 
@@ -11,12 +10,7 @@ import (
 var Window = health.ThirtyDays
 
 // Service holds the use cases.
-type Service struct {
-	*core.Core
-	market *marketplace.Service
-}
+type Service struct{ *core.Core }
 
 // New returns the use cases.
-func New(c *core.Core, market *marketplace.Service) *Service {
-	return &Service{Core: c, market: market}
-}
+func New(c *core.Core) *Service { return &Service{Core: c} }

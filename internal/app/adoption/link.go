@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillyard/internal/app/core"
+	"skillyard/internal/app/marketplace"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
@@ -24,8 +25,8 @@ type Suggestion struct {
 	SameName bool
 }
 
-// Suggest searches for the words or, if there are none, for the tool's name. A skill of that name comes first.
-func (s *Service) Suggest(ctx context.Context, actor authz.Actor, team, tool, words string) (found []Suggestion, err error) {
+// Suggest searches the market for the words or, if there are none, for the tool's name. A skill of that name comes first.
+func (s *Service) Suggest(ctx context.Context, actor authz.Actor, market *marketplace.Service, team, tool, words string) (found []Suggestion, err error) {
 	scope, err := s.ScopeFor(ctx, actor, authz.ManageOutsideTools, team)
 	if err != nil {
 		return nil, err
@@ -46,7 +47,7 @@ func (s *Service) Suggest(ctx context.Context, actor authz.Actor, team, tool, wo
 	if len(held) == 1 {
 		teamID = held[0].TeamID
 	}
-	cards, err := s.market.Similar(ctx, teamID, words)
+	cards, err := market.Similar(ctx, teamID, words)
 	if err != nil {
 		return nil, err
 	}
