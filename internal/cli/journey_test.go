@@ -24,6 +24,8 @@ func TestFromNothingToAPaidCall(t *testing.T) {
 	u.typed = server.Member("maker", "maintainer").Token + "\r\n"
 	require.Contains(t, u.run(0, "login", "--url", server.URL+"/").out, "Teams: maker")
 	require.Equal(t, "Published greet 1.0.0.\n", u.run(0, "publish", "greet").out)
+	require.Equal(t, "true", u.run(0, "publish", "greet", "--json").at("unchanged"))
+	u.write("greet/NOTES.md", "New under the same version.")
 	require.Equal(t, "CONFLICT", u.run(1, "publish", "greet", "--json").at("error_code"))
 
 	u.login(server.Member("buyer", "maintainer"))

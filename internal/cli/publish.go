@@ -9,7 +9,7 @@ import (
 )
 
 type publishCommand struct {
-	Path       string `arg:"" predictor:"path" help:"A folder, a manifest file, a zip or a tar.gz."`
+	Path       string `arg:"" predictor:"path" help:"A folder, a repository, a manifest file, a zip or a tar.gz."`
 	Team       string `placeholder:"TEAM" help:"Who publishes, if you are in several teams."`
 	Promote    bool   `xor:"release" help:"Make a later version live at once."`
 	Hotfix     bool   `xor:"release" help:"Make a patch live at once, with no canary."`
@@ -31,6 +31,16 @@ func (c *publishCommand) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
+	if !c.Draft {
+		latest, err := source.isLatest(ctx, server, team)
+		if err != nil {
+			return err
+		}
+		if latest {
+			c.sayNothingNew(t)
+			return nil
+		}
+	}
 	packed, err := source.files.Zip()
 	if err != nil {
 		return err
@@ -40,6 +50,10 @@ func (c *publishCommand) Run(ctx context.Context, t Terminal) error {
 		Bundle: packed, Promote: c.Promote, Hotfix: c.Hotfix, Shadow: c.Shadow, SunsetDays: c.SunsetDays, Draft: c.Draft, Online: c.Online,
 	})
 	t.progress("")
+	if nothingNew(err) {
+		c.sayNothingNew(t)
+		return nil
+	}
 	if refusal, ok := errors.AsType[*client.Error](err); ok && len(refusal.Findings) > 0 && !c.JSON {
 		t.note("%sskillyard: Nothing was published: %s.", findingsText(source.place(refusal.Findings)), count(len(refusal.Findings.Errors()), "error"))
 		return errReported

@@ -7,6 +7,7 @@ import (
 
 	"skillyard/internal/client"
 	"skillyard/internal/gate"
+	"skillyard/internal/manifest"
 )
 
 type validateCommand struct {
@@ -106,15 +107,18 @@ func (c *validateCommand) print(t Terminal, verdict client.Verdict) {
 		t.json(verdict)
 		return
 	case c.Format == "github":
-		t.annotations(verdict.Findings)
+		t.annotations(news(verdict))
 	default:
-		t.findings(verdict.Findings)
+		t.findings(news(verdict))
 	}
 	for _, item := range verdict.Items {
-		if len(item.Findings.Errors()) == 0 {
-			t.say("ok      %s, quality %d of 100", oneLine(item.Name+" "+item.Version), item.Score)
-		} else {
-			t.say("failed  %s", oneLine(item.Name+" "+item.Version))
+		switch name := oneLine(item.Name + " " + item.Version); {
+		case len(item.Findings.Errors()) > 0:
+			t.say("failed  %s", name)
+		case item.Findings.Has(manifest.RuleUnchanged):
+			t.say("same    %s, already published", name)
+		default:
+			t.say("ok      %s, quality %d of 100", name, item.Score)
 		}
 	}
 	t.say("%s checked, %s.", count(len(verdict.Items), "skill"), count(len(verdict.Findings.Errors()), "error"))

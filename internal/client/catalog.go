@@ -32,6 +32,21 @@ func (c *Client) Search(ctx context.Context, s Search) (Reply[Skills], error) {
 	}, "skills"))
 }
 
+// Skill is a skill's team and its versions, highest first.
+type Skill struct {
+	Team     string `json:"team"`
+	Versions []struct {
+		Digest  string `json:"digest"`
+		Status  string `json:"status"`
+		Rollout string `json:"rollout"`
+	} `json:"versions"`
+}
+
+// Skill reads a skill.
+func (c *Client) Skill(ctx context.Context, name string) (Reply[Skill], error) {
+	return exchange[Skill](ctx, c, get(nil, "skills", name))
+}
+
 // SubscriptionRequest asks for the use of a skill.
 type SubscriptionRequest struct {
 	Skill        string `json:"skill,omitempty"`
