@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"web", "internal/jobs", "internal/demo", "internal/client", "internal/scaffold"},
 	{"views"},
 	{"internal/app"},
-	{"internal/gate", "internal/export"},
+	{"internal/gate", "internal/origin", "internal/export"},
 	{"internal/runner", "internal/query", "internal/telemetry"},
 	{"internal/gateway"},
 	domains,
