@@ -21,7 +21,7 @@ func drawRanking(v *visit, dependencies bool) (err error) {
 	if p.Ranking, err = v.app.Dashboards.Rank(v.ctx, v.actor, p.Selection, page); err != nil {
 		return err
 	}
-	if p.Incidents, err = v.app.Dashboards.Incidents(v.ctx, v.actor, p.Selection); err != nil {
+	if p.Incidents, err = v.app.Dashboards.Incidents(v.ctx, v.actor, p.Ranking); err != nil {
 		return err
 	}
 	if p.Teams, err = v.teamOptions(authz.ReadCalls); err != nil {

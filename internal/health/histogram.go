@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -54,4 +56,19 @@ func (h Histogram) WithoutSlowest(n int64) Histogram {
 
 func middleOf(bucket int) time.Duration {
 	return time.Duration(float64(shortest) * math.Pow(growth, float64(bucket)) * 2 / (1 + growth))
+}
+
+// mergeStored adds up histograms as they are stored, one after another: {"3": 1, "7": 2}{"3": 5}.
+// They hold nothing but whole numbers, and a ranking reads too many to decode each as JSON.
+func mergeStored(objects string) Histogram {
+	merged, bucket := Histogram{}, -1
+	for digits := range strings.FieldsFuncSeq(objects, func(r rune) bool { return r < '0' || r > '9' }) {
+		if n, _ := strconv.ParseInt(digits, 10, 64); bucket < 0 {
+			bucket = int(n)
+		} else {
+			merged[bucket] += n
+			bucket = -1
+		}
+	}
+	return merged
 }

@@ -40,8 +40,14 @@ func (w Window) fewestRows(tx db.Tx, now time.Time) *gorm.DB {
 	return tx.Table("measures").Where("(grain = ? AND at >= ? AND at < ?) OR (grain = ? AND at >= ?)", w.Grain.Name, since, edge, coarse.Name, edge)
 }
 
-// ScoreCounts adds up, by skill, just the counts that a score is made of.
+// manySkills is from where reading every skill's rows, which lie in order of time, beats seeking each one's.
+const manySkills = 300
+
+// ScoreCounts adds up, by skill, just the counts that a score is made of. It may give other skills' too.
 func ScoreCounts(tx db.Tx, w Window, now time.Time, skillIDs []int64) (map[int64]Counts, error) {
+	if len(skillIDs) >= manySkills {
+		return sumScoreCounts(w.fewestRows(tx, now))
+	}
 	return sumScoreCounts(ofSkills(w.fewestRows(tx, now), skillIDs))
 }
 
@@ -59,14 +65,12 @@ func sumScoreCounts(q *gorm.DB) (map[int64]Counts, error) {
 func Latencies(tx db.Tx, w Window, now time.Time, skillIDs []int64) (map[int64]Histogram, error) {
 	var rows []struct {
 		SkillID int64
-		Latency Histogram `gorm:"serializer:json"`
+		Latency string
 	}
-	err := ofSkills(w.fewestRows(tx, now), skillIDs).Select("skill_id, latency").Find(&rows).Error
-	merged := map[int64]Histogram{}
+	err := ofSkills(w.fewestRows(tx, now), skillIDs).Select("skill_id, string_agg(latency::text, '') AS latency").Group("skill_id").Scan(&rows).Error
+	merged := make(map[int64]Histogram, len(rows))
 	for _, row := range rows {
-		histogram := merged[row.SkillID]
-		countAll(&histogram, row.Latency)
-		merged[row.SkillID] = histogram
+		merged[row.SkillID] = mergeStored(row.Latency)
 	}
 	return merged, err
 }

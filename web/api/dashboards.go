@@ -65,7 +65,7 @@ func (a *API) rank(dependencies bool) func(context.Context, authz.Actor, *rankin
 		if err != nil {
 			return HealthRanking{}, err
 		}
-		incidents, err := a.app.Dashboards.Incidents(ctx, actor, selection)
+		incidents, err := a.app.Dashboards.Incidents(ctx, actor, ranking)
 		items := each(ranking.Items, func(s dashboards.Standing) HealthStanding { return standingOf(s, dependencies) })
 		return HealthRanking{items, ranking.Next, each(incidents, incidentOf)}, err
 	}

@@ -37,26 +37,26 @@ type Incident struct {
 	AllCalls bool
 }
 
-// Incidents describes the worst of the selected skills that are unwell. The window plays no part.
-func (s *Service) Incidents(ctx context.Context, actor authz.Actor, selection Selection) ([]Incident, error) {
-	teams, err := s.teamsOf(ctx, actor, selection)
-	if err != nil {
-		return nil, err
-	}
-	return s.incidents(ctx, actor, teams, selection.Dependencies)
+// Incidents describes the worst of a ranking's skills that are unwell, on any page. The window plays no part.
+func (s *Service) Incidents(ctx context.Context, actor authz.Actor, r Ranking) ([]Incident, error) {
+	return s.incidents(ctx, actor, r.unwell)
 }
 
 // IncidentsToMend is Incidents for the skills that the actor can release.
 func (s *Service) IncidentsToMend(ctx context.Context, actor authz.Actor) ([]Incident, error) {
-	return s.incidents(ctx, actor, s.Policy.Scope(actor, authz.Release), false)
-}
-
-func (s *Service) incidents(ctx context.Context, actor authz.Actor, teams authz.Scope, dependencies bool) (found []Incident, err error) {
-	all, err := s.graded(ctx, actor, teams, dependencies)
+	all, err := s.graded(ctx, actor, s.Policy.Scope(actor, authz.Release), false)
 	if err != nil {
 		return nil, err
 	}
-	unwell, pulses := slices.DeleteFunc(all, func(s Standing) bool { return !s.Grade.Unwell() }), s.monitoring.Pulses(ctx)
+	return s.incidents(ctx, actor, unwellOf(all))
+}
+
+func unwellOf(all []Standing) []Standing {
+	return slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return !s.Grade.Unwell() })
+}
+
+func (s *Service) incidents(ctx context.Context, actor authz.Actor, unwell []Standing) (found []Incident, err error) {
+	pulses := s.monitoring.Pulses(ctx)
 	slices.SortStableFunc(unwell, func(a, b Standing) int {
 		return cmp.Or(compareGrades(a, b), cmp.Compare(pulses.Of(b.ID).Calls, pulses.Of(a.ID).Calls))
 	})

@@ -42,6 +42,8 @@ type Ranking struct {
 	Window health.Window
 	// Grades counts the skills of every page.
 	Grades map[health.Grade]int
+
+	unwell []Standing
 }
 
 var worstFirst = []health.Grade{health.Failing, health.Degraded, health.Healthy, health.NoData}
@@ -83,7 +85,7 @@ func (s *Service) Rank(ctx context.Context, actor authz.Actor, selection Selecti
 	if err != nil {
 		return r, err
 	}
-	r.Grades = map[health.Grade]int{}
+	r.Grades, r.unwell = map[health.Grade]int{}, unwellOf(all)
 	for i := range all {
 		all[i].Counts = counts[all[i].ID]
 		r.Grades[all[i].Grade]++
