@@ -1,4 +1,9 @@
 -- +goose Up
+-- PostgreSQL reads no field of JSON that escapes a NUL or half a surrogate pair anywhere, as a
+-- manifest's schemas may. SQL looks into a manifest only through this.
+CREATE FUNCTION readable(document json) RETURNS json LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN regexp_replace(document::text, '\\u(0000|d[89a-f][0-9a-f]{2})', '\\u0020', 'gi')::json;
+
 ALTER TABLE skills
     ADD COLUMN visibility          text NOT NULL DEFAULT 'all' CHECK (visibility IN ('all', 'teams', 'own')),
     -- The ids of the listed teams.
@@ -6,8 +11,7 @@ ALTER TABLE skills
     ADD COLUMN approve_subscribers boolean NOT NULL DEFAULT false,
     -- The current version's.
     ADD COLUMN category            text NOT NULL DEFAULT '';
--- PostgreSQL reads no field of a document that has an escaped NUL anywhere.
-UPDATE skills s SET category = coalesce(replace(v.manifest::text, '\u0000', '\u0020')::json->>'category', '')
+UPDATE skills s SET category = coalesce(readable(v.manifest)->>'category', '')
     FROM skill_versions v WHERE v.id = s.current_version_id;
 CREATE INDEX ON skills (category);
 

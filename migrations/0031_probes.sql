@@ -22,4 +22,4 @@ CREATE TABLE probe_days (
 );
 
 -- Finds the few versions that can be probed without reading every manifest.
-CREATE INDEX skill_versions_probed ON skill_versions (id) WHERE manifest -> 'probe' IS NOT NULL OR manifest ->> 'kind' = 'mcp';
+CREATE INDEX skill_versions_probed ON skill_versions (id) WHERE readable(manifest) -> 'probe' IS NOT NULL OR readable(manifest) ->> 'kind' = 'mcp';

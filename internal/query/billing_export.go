@@ -111,7 +111,7 @@ var facetJoins = map[Facet]string{
 	FacetCostCentre:         ` LEFT JOIN cost_centre_spans tc ON tc.team_id = e.team_id AND e.day >= tc.from_day AND e.day < tc.until_day`,
 	FacetProviderCostCentre: ` LEFT JOIN cost_centre_spans pc ON pc.team_id = e.provider_team_id AND e.day >= pc.from_day AND e.day < pc.until_day`,
 	// OFFSET keeps each manifest from being parsed again for every row.
-	FacetPrice: ` LEFT JOIN (SELECT id, manifest -> 'price' ->> 'unit' AS unit, manifest -> 'price' ->> 'each' AS each
+	FacetPrice: ` LEFT JOIN (SELECT id, readable(manifest) -> 'price' ->> 'unit' AS unit, readable(manifest) -> 'price' ->> 'each' AS each
 		FROM skill_versions OFFSET 0) price ON price.id = e.version_id`,
 }
 

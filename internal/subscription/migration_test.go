@@ -21,7 +21,7 @@ func TestEarlierSkillsGetTheirCategoryAndKeepTheirSubscribers(t *testing.T) {
 		`INSERT INTO skill_versions (skill_id, version, manifest, findings, readme, bundle_digest, published_by, created_at, status, rollout, canary_percent, promotion)
 			SELECT skill, version, manifest::json, '[]', '', 'd', 1, now(), 'active', 'released', 0, 1 FROM (VALUES
 			(1, '1.0.0', '{"category": "Text"}'), (1, '2.0.0', '{"category": "Later"}'),
-			(2, '1.0.0', '{"description": "a\u0000b", "category": "文本"}'), (3, '1.0.0', '{}')) v (skill, version, manifest)`,
+			(2, '1.0.0', '{"description": "a\u0000b\ud83d", "category": "文本"}'), (3, '1.0.0', '{}')) v (skill, version, manifest)`,
 		`UPDATE skills s SET current_version_id = v.id FROM skill_versions v WHERE v.skill_id = s.id AND v.version = '1.0.0'`,
 		`INSERT INTO subscriptions VALUES (DEFAULT, 1, 1, '1.x', 'active', '', false, 'per_call', 20000, 1, '', 0, 0, NULL, now(), now())`,
 	} {

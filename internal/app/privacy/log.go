@@ -72,7 +72,7 @@ func logTable(tx db.Tx, from, until time.Time) export.Table {
 	}
 	table.Each = func(visit func([]any) error) error {
 		rows, err := tx.Raw(`
-			WITH restricted AS MATERIALIZED (SELECT id, skill_id, version FROM skill_versions WHERE manifest #>> '{security,data_classification}' = 'restricted')
+			WITH restricted AS MATERIALIZED (SELECT id, skill_id, version FROM skill_versions WHERE readable(manifest) #>> '{security,data_classification}' = 'restricted')
 			SELECT to_char(c.started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), c.id::text, s.name, v.version, t.slug,
 				coalesce('agent:' || c.agent_id, 'user:' || u.email, 'system'), coalesce(a.name, u.name), encode(c.end_user, 'hex'),
 				c.purpose, c.consent_id, c.outcome, c.error ->> 'code', c.authorized_by

@@ -118,7 +118,7 @@ func expireBatch(tx db.Tx, class manifest.Classification, now time.Time) (more b
 	// A trace that begins with "removed" has no payloads left.
 	err = tx.Raw(`
 		WITH batch AS (SELECT id, version_id, trace FROM calls WHERE id > ? AND id < ? ORDER BY id LIMIT ?),
-		classes AS MATERIALIZED (SELECT id, manifest #>> '{security,data_classification}' AS classification
+		classes AS MATERIALIZED (SELECT id, readable(manifest) #>> '{security,data_classification}' AS classification
 			FROM skill_versions WHERE id IN (SELECT version_id FROM batch))
 		SELECT batch.id, CASE WHEN starts_with(trace, '{"removed"') THEN '' ELSE coalesce(classification, 'restricted') END AS classification,
 			coalesce(strpos(trace, '"sensitive":true') > 0, false) AS sensitive
