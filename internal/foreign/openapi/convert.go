@@ -20,6 +20,7 @@ const (
 
 var (
 	jsonTypes = []string{"string", "number", "integer", "boolean", "object", "array", "null"}
+	number    = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
 	// nesting lists the keywords that hold other schemas.
 	nesting = []string{
 		"$ref", "properties", "patternProperties", "dependentSchemas", "allOf", "anyOf", "oneOf", "prefixItems", "items", "not", "if", "then", "else",
@@ -51,6 +52,7 @@ func (c *conversion) convertPart(v any, hidden map[string]bool) any {
 		if !c.step() {
 			return out
 		}
+		c.doc.spend(len(in.list(keyword)))
 		if value := c.keyword(in, keyword, hidden); value != nil || keyword == "const" {
 			out.put(c.renamed(in, keyword), value)
 		}
@@ -124,8 +126,8 @@ func (c *conversion) keyword(in *object, keyword string, hidden map[string]bool)
 		return enumOf(in)
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength",
 		"minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains":
-		if n, isNumber := value.(json.Number); isNumber {
-			return n
+		if digits := in.text(keyword); number.MatchString(digits) {
+			return json.Number(digits)
 		}
 	case "uniqueItems", "deprecated", "writeOnly", schema.SensitiveKeyword:
 		if in.flag(keyword) {
@@ -234,8 +236,8 @@ func (c *conversion) compiles(pattern string) bool {
 }
 
 func typeOf(value any) any {
-	if slices.Contains(jsonTypes, scalar(value)) {
-		return value
+	if one := strings.ToLower(scalar(value)); slices.Contains(jsonTypes, one) {
+		return one
 	}
 	listed, _ := value.([]any)
 	var types []any

@@ -85,17 +85,19 @@ func (o *operation) parameters() (all []*object, err error) {
 		if err != nil {
 			return nil, err
 		}
-		name, in := p.text("name"), p.text("in")
+		name, in := p.text("name"), placeOf(p)
 		switch {
-		case in == "body" || in == "formData":
+		case in == "body" || in == "formdata":
 			return nil, fmt.Errorf(`its parameter %s is "in: %s", which is Swagger 2.0; OpenAPI 3 has "requestBody"`, quote(name), in)
-		case name == "" || !slices.Contains(places, in):
-			return nil, errors.New(`one of its parameters lacks a "name", or an "in" of path, query, header or cookie`)
+		case name == "":
+			return nil, errors.New(`one of its parameters lacks a "name"`)
+		case !slices.Contains(places, in):
+			return nil, fmt.Errorf(`its parameter %s has %s as its "in", which must be path, query, header or cookie`, quote(name), quote(in))
 		case !o.isCallers(name, in):
 			continue
 		}
 		same := func(other *object) bool {
-			return other.text("in") == in && (other.text("name") == name || in == manifest.InHeader && strings.EqualFold(other.text("name"), name))
+			return placeOf(other) == in && (other.text("name") == name || in == manifest.InHeader && strings.EqualFold(other.text("name"), name))
 		}
 		if i := slices.IndexFunc(all, same); i >= 0 {
 			all[i] = p
@@ -103,7 +105,7 @@ func (o *operation) parameters() (all []*object, err error) {
 			all = append(all, p)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *object) int { return slices.Index(places, a.text("in")) - slices.Index(places, b.text("in")) })
+	slices.SortStableFunc(all, func(a, b *object) int { return slices.Index(places, placeOf(a)) - slices.Index(places, placeOf(b)) })
 	return all, nil
 }
 
@@ -130,7 +132,7 @@ func (o *operation) isCallers(name, in string) bool {
 }
 
 func (o *operation) addParameter(in *input, spec, bodyFields *object) {
-	p := manifest.Parameter{Name: spec.text("name"), In: spec.text("in"), Style: spec.text("style"), Explode: explodeOf(spec)}
+	p := manifest.Parameter{Name: spec.text("name"), In: placeOf(spec), Style: spec.text("style"), Explode: explodeOf(spec)}
 	written := spec.get("schema")
 	if content := spec.child("content"); len(content.names()) > 0 {
 		media := content.names()[0]
@@ -177,3 +179,5 @@ func explodeOf(spec *object) *bool {
 	}
 	return new(spec.flag("explode"))
 }
+
+func placeOf(parameter *object) string { return strings.ToLower(parameter.text("in")) }

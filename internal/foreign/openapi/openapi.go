@@ -117,7 +117,9 @@ func parse(content []byte) (*object, error) {
 		return nil, fault.New(fault.TooLarge, "The document is larger than %d MiB. Split it into smaller ones.", maxMiB)
 	}
 	raw, problem := manifest.Document(content, maxMiB)
-	if problem != nil {
+	if problem != nil && strings.HasPrefix(manifest.Text(content), "//") {
+		return nil, refusal("Line 1 is a comment, which JSON does not allow. Remove it.")
+	} else if problem != nil {
 		return nil, refusal("Line %d: %s %s", problem.Line, problem.Reason, problem.Fix)
 	}
 	root := asObject(decode(raw))

@@ -62,6 +62,7 @@ components:
 	for written, want := range map[string]string{
 		"{type: string, enum: [a], nullable: true}":                           `{"type":["string","null"],"enum":["a",null]}`,
 		"{type: [string, null], const: null, x-own: 1, xml: {}}":              `{"type":["string","null"],"const":null}`,
+		"{type: Integer, maximum: '1000', minimum: n/a}":                      `{"type":"integer","maximum":1000}`,
 		"{type: string, enum: [1, 2.50, true]}":                               `{"type":"string","enum":["1","2.50","true"]}`,
 		"{maximum: 5, exclusiveMaximum: true, exclusiveMinimum: false}":       `{"exclusiveMaximum":5}`,
 		"{exclusiveMinimum: 9007199254740993, required: true}":                `{"exclusiveMinimum":9007199254740993}`,
@@ -134,15 +135,16 @@ components:
 		body("application/xml", "{type: object}"):                               `"application/xml"`,
 		strings.Replace(body("text/plain", "{}"), "post", "get", 1):             "a GET cannot carry",
 
-		"{get: {security: [{digest: []}]}}":                          `kind "digest"`,
-		"{get: {security: [{none: []}]}}":                            "does not define",
-		"{get: {parameters: [{name: a, in: body}]}}":                 "Swagger 2.0",
-		"{get: {parameters: [{in: query}]}}":                         `lacks a "name"`,
-		"{get: {parameters: [{name: 'a b', in: header}]}}":           "not a header's name",
-		"{get: {parameters: [{name: a, in: query, style: matrix}]}}": `cannot be "matrix"`,
-		"{get: {servers: [{url: /v2}]}}":                             "base URL",
-		"{get: 3}":                                                   "group of fields",
-		"{trace: {}}":                                                "TRACE",
+		"{get: {security: [{digest: []}]}}":                               `kind "digest"`,
+		"{get: {security: [{none: []}]}}":                                 "does not define",
+		"{get: {parameters: [{name: a, in: body}]}}":                      "Swagger 2.0",
+		"{get: {parameters: [{name: a, in: Query}, {name: b, in: url}]}}": `"b" has "url"`,
+		"{get: {parameters: [{in: query}]}}":                              `lacks a "name"`,
+		"{get: {parameters: [{name: 'a b', in: header}]}}":                "not a header's name",
+		"{get: {parameters: [{name: a, in: query, style: matrix}]}}":      `cannot be "matrix"`,
+		"{get: {servers: [{url: /v2}]}}":                                  "base URL",
+		"{get: 3}":                                                        "group of fields",
+		"{trace: {}}":                                                     "TRACE",
 	} {
 		reading := read(t, top+"paths: {/bad: "+item+", /good: {get: {}}}"+components, openapi.Options{})
 		require.Len(t, reading.Candidates, 1, item)
@@ -161,8 +163,9 @@ func TestABadDocumentIsRefusedWithItsCause(t *testing.T) {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
 	for document, words := range map[string]string{
-		"":                                       "not an OpenAPI document",
-		"https://example.com/openapi.json":       "not an OpenAPI document",
+		"":                                 "not an OpenAPI document",
+		"https://example.com/openapi.json": "not an OpenAPI document",
+		"// pets\n{\n\"openapi\": \"3.1.0\",\n\"a\": 1}": "comment",
 		"swagger: '2.0'":                         "Swagger 2.0",
 		"openapi: 3.10.0":                        "Only 3.0 and 3.1",
 		top:                                      "no operations",

@@ -30,7 +30,7 @@ func (c *conversion) shapeOf(schema any) *shape {
 }
 
 func (c *conversion) gather(s *shape, part *object) {
-	s.intricate = s.intricate || part.has("type") && part.text("type") != "object" || part.has("oneOf", "anyOf", "not", "if", "enum", "const",
+	s.intricate = s.intricate || part.has("type") && typeOf(part.text("type")) != "object" || part.has("oneOf", "anyOf", "not", "if", "enum", "const",
 		"minProperties", "maxProperties", "patternProperties", "propertyNames", "dependentRequired", "dependentSchemas")
 	for _, keyword := range []string{"additionalProperties", "unevaluatedProperties"} {
 		if s.others == nil {
