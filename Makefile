@@ -43,7 +43,7 @@ bench: build ## Measure paid calls beside a bare proxy, search and billing (BENC
 	go run ./cmd/bench $(BENCH_FLAGS)
 
 eval: ## Measure search on labelled tasks, and import real tools and documents (EVAL_DATA)
-	SKILLYARD_EVAL_DATA="$(abspath $(EVAL_DATA))" go test -tags eval -count=1 -v -run TestEval ./internal/search ./internal/e2e
+	SKILLYARD_EVAL_DATA="$(abspath $(EVAL_DATA))" go test -tags eval -count=1 -v -run TestEval ./internal/search ./internal/e2e ./internal/foreign/openapi
 
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/.cache/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
