@@ -44,6 +44,7 @@ var (
 		{"Finance", "/billing", "ledger", authz.ReadBilling},
 		{"Teams", "/admin/teams", "team", authz.ReadTeam},
 		{"People", "/admin/people", "people", authz.ReadPeople},
+		{"Roles", views.RolesURL, "sliders", authz.ReadRoles},
 		{"Review queue", "/admin/reviews", "check", authz.Curate},
 		{"Keys and folders", "/admin/secrets", "key", authz.ManageKeys},
 		{"Jobs", "/admin/jobs", "clock", authz.ReadJobs},
