@@ -38,6 +38,7 @@ var (
 		{"Secrets", "/secrets", "key", authz.ManageSecrets},
 		{"Webhooks", "/webhooks", "send", authz.ManageWebhooks},
 		{"Members", "/members", "people", authz.ReadTeam},
+		{"Privacy", "/privacy", "key", authz.ErasePayloads},
 		{"Billing", "/billing", "wallet", authz.ReadBilling},
 	}
 	organisationMenu = []entry{
@@ -49,6 +50,7 @@ var (
 		{"Keys and folders", "/admin/secrets", "key", authz.ManageKeys},
 		{"Jobs", "/admin/jobs", "clock", authz.ReadJobs},
 		{"Audit log", "/admin/audit", "audit", authz.ReadAudit},
+		{"Privacy", views.PrivacyURL, "key", authz.ReadAudit},
 		{"Settings", "/admin/settings", "sliders", authz.ManageSettings},
 	}
 )

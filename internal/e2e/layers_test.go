@@ -18,14 +18,14 @@ var layers = [][]string{
 	{"web", "internal/jobs", "internal/demo", "internal/client", "internal/scaffold"},
 	{"views"},
 	{"internal/app"},
-	{"internal/gate", "internal/origin", "internal/export"},
+	{"internal/gate", "internal/foreign", "internal/origin", "internal/export"},
 	{"internal/runner", "internal/query", "internal/telemetry"},
 	{"internal/gateway"},
 	domains,
 	{
 		"internal/snippet", "internal/manifest", "internal/bundle", "internal/schema", "internal/sandbox", "internal/egress", "internal/money",
-		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/lru", "internal/vault",
-		"internal/queue", "internal/smtp", "internal/webhook", "internal/sheet",
+		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/lru", "internal/mask", "internal/vault",
+		"internal/queue", "internal/smtp", "internal/webhook", "internal/openid", "internal/sheet",
 		"static", "migrations", "policies", "examples", "deploy",
 	},
 }

@@ -5,6 +5,7 @@ import (
 
 	"skillyard/internal/app"
 	"skillyard/internal/app/operations"
+	"skillyard/internal/app/privacy"
 	"skillyard/internal/app/probing"
 )
 
@@ -26,7 +27,13 @@ func schedule(a *app.App) []job {
 		{"learn from searches and calls", 2 * time.Second, a.Marketplace.Learn},
 		{"embed new versions", 2 * time.Second, a.Marketplace.Embed},
 		{"delete old searches", 10 * time.Minute, a.Marketplace.DeleteOldSearches},
+		once(a, "remove old payloads", time.Minute, a.Privacy.Expire),
+		{"drop old cached results", privacy.CacheSweepEvery, a.Privacy.ExpireCached},
+		once(a, "finish erasures", 5*time.Second, a.Privacy.FinishErasures),
+		{"forget erased end users", 500 * time.Millisecond, a.Privacy.ForgetErased},
 		{"delete expired keys and results", time.Minute, a.Meter.DeleteExpired},
+		{"store last uses", 5 * time.Second, a.Accounts.StoreUses},
+		once(a, "warn of expiring keys", 10*time.Minute, a.Accounts.WarnOfExpiry),
 		{"delete expired sessions and links", 10 * time.Minute, a.Accounts.DeleteExpired},
 		once(a, "draft and close months", time.Minute, a.Closing.Advance),
 		once(a, "finish refunds", time.Minute, a.Closing.FinishRefunds),
