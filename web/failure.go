@@ -10,12 +10,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"skillyard/internal/app/core"
 	"skillyard/internal/fault"
 	"skillyard/views"
 	"skillyard/views/ui"
 	"skillyard/web/api"
 	"skillyard/web/request"
 )
+
+const refusedKey = "refused"
 
 var failureTitles = map[int]string{
 	http.StatusBadRequest:            "That request cannot be used",
@@ -54,8 +57,9 @@ func (p portal) showFailure(err error, c echo.Context) {
 
 // setStatus is passed by every failure that a page shows, and so audits those that are refusals.
 func (v *visit) setStatus(f *fault.Error) {
-	// A sign-in that fails has an entry of its own.
-	if v.signedIn() || f.Code != fault.Unauthenticated {
+	// A sign-in that fails has an entry of its own, and a refused form whose page is refused too gets one.
+	if core.IsRefusal(f) && v.Get(refusedKey) == nil && (v.signedIn() || f.Code != fault.Unauthenticated) {
+		v.Set(refusedKey, true)
 		actor := v.actor
 		actor.Address = v.address()
 		_ = v.app.RecordRefusal(v.ctx, actor, v.Request().Method, request.AuditedPath(v.Context), f)

@@ -18,9 +18,17 @@ func showPacks(v *visit) error {
 	return v.page("Packs · "+v.team.Name, views.Packs(v.team, packs.Items, v.pages(packs.Next), v.mayInTeam(authz.ManageAgents)))
 }
 
-func showNewPack(v *visit) error { return drawPackForm(v, "New pack", query.Pack{}) }
+func showNewPack(v *visit) error {
+	if err := v.app.Authorize(v.actor, authz.ManageAgents, authz.Team(v.team.ID)); err != nil {
+		return err
+	}
+	return drawPackForm(v, "New pack", query.Pack{})
+}
 
 func showPack(v *visit) error {
+	if err := v.app.Authorize(v.actor, authz.ManageAgents, authz.Team(v.team.ID)); err != nil {
+		return err
+	}
 	pack, err := v.app.Teams.Pack(v.ctx, v.actor, v.team.Slug, v.id())
 	if err != nil {
 		return err
@@ -29,9 +37,6 @@ func showPack(v *visit) error {
 }
 
 func drawPackForm(v *visit, title string, pack query.Pack) error {
-	if err := v.app.Authorize(v.actor, authz.ManageAgents, authz.Team(v.team.ID)); err != nil {
-		return err
-	}
 	choices, err := v.app.Teams.Choices(v.ctx, v.actor, v.team.Slug)
 	if err != nil {
 		return err

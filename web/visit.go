@@ -67,7 +67,12 @@ func (v *visit) refuse(err error, show handler) error {
 		v.form.Field = strings.TrimPrefix(f.Details[0].Path, "/")
 	}
 	v.setStatus(f)
-	return show(v)
+	failed := show(v)
+	// Whoever may not send a form hears that, even if its page cannot be drawn for them.
+	if failed != nil && f.Code == fault.Forbidden {
+		return err
+	}
+	return failed
 }
 
 // finish ends a button's action by going to a page that says how it went.

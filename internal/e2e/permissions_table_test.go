@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -50,9 +49,12 @@ type way struct {
 
 func (w way) String() string { return strings.TrimSpace(w.method + " " + w.address + " " + w.body) }
 
-func readPermissions(t *testing.T) (ways []way) {
-	files, err := filepath.Glob("testdata/permissions/*.txt")
+func readPermissions(t *testing.T) []way { return readWays(t, "testdata/permissions/*.txt") }
+
+func readWays(t *testing.T, pattern string) (ways []way) {
+	files, err := filepath.Glob(pattern)
 	require.NoError(t, err)
+	require.NotEmpty(t, files)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		require.NoError(t, err)
@@ -75,13 +77,13 @@ func readPermissions(t *testing.T) (ways []way) {
 	return ways
 }
 
-// blank matches what a test fills in, such as {team} or {email=me}, with the path's segment before it.
-var blank = regexp.MustCompile(`([\w-]+/)?(\{(\w+)(?:=\w+)?\})`)
+// blank matches what a test fills in, such as {team} or {email=me}.
+var blank = regexp.MustCompile(`\{(\w+)(?:=\w+)?\}`)
 
 // route is the way as the router knows it.
 func (w way) route() string {
 	path, _, _ := strings.Cut(w.address, "?")
-	return w.method + " " + blank.ReplaceAllString(path, "$1:$3")
+	return w.method + " " + blank.ReplaceAllString(path, ":$1")
 }
 
 // isPage tells the portal, which takes a session, from what takes a token or key.
@@ -89,27 +91,40 @@ func (w way) isPage() bool {
 	return !strings.HasPrefix(w.address, "/api/") && !slices.Contains([]string{"/mcp", "/metrics", "/skills/register"}, w.address)
 }
 
-// blanks gives the values of blanks. A key such as "agents/{id}" comes before the plain "{id}".
-type blanks map[string]string
-
-// key is the entry that fills a match of blank.
-func (b blanks) key(match string) (string, error) {
-	for _, key := range []string{match, blank.FindStringSubmatch(match)[2]} {
-		if _, has := b[key]; has {
-			return key, nil
+// keysOf names each of a way's blanks by the longest key that the text up to it ends in, so that
+// "agents/{id}" comes before a plain "{id}".
+func keysOf[V any](t *testing.T, w way, values map[string]V) (keys []string) {
+	t.Helper()
+	text := w.address + " " + w.body
+	for _, at := range blank.FindAllStringIndex(text, -1) {
+		longest := ""
+		for key := range values {
+			if strings.HasSuffix(text[:at[1]], key) && len(key) > len(longest) {
+				longest = key
+			}
 		}
+		require.NotEmpty(t, longest, "this test needs a value for %s in %s", text[at[0]:at[1]], w)
+		keys = append(keys, longest)
 	}
-	return "", fmt.Errorf("the test has no value for %s", match)
+	return keys
 }
 
-// filled is the way with a value in each blank.
-func (w way) filled(t *testing.T, values blanks) way {
-	t.Helper()
-	fill := func(match string) string {
-		key, err := values.key(match)
-		require.NoError(t, err, "in %s", w)
-		return blank.FindStringSubmatch(match)[1] + values[key]
+// with is the way with these values in its blanks, in turn.
+func (w way) with(values []string) way {
+	next := func(string) (value string) {
+		value, values = values[0], values[1:]
+		return value
 	}
-	w.address, w.body = blank.ReplaceAllStringFunc(w.address, fill), blank.ReplaceAllStringFunc(w.body, fill)
+	w.address = blank.ReplaceAllStringFunc(w.address, next)
+	w.body = blank.ReplaceAllStringFunc(w.body, next)
 	return w
+}
+
+func (w way) filled(t *testing.T, values map[string]string) way {
+	t.Helper()
+	var chosen []string
+	for _, key := range keysOf(t, w, values) {
+		chosen = append(chosen, values[key])
+	}
+	return w.with(chosen)
 }

@@ -45,7 +45,7 @@ func TestPromise9PagesAPIAndMCPAllowTheSameThings(t *testing.T) {
 	server.Person("spare@example.com", "")
 	callers := oneOfEachRole(t, server)
 	// No thing has these ids, so whoever is let in is told so, and the next finds all as it was.
-	values := blanks{
+	values := map[string]string{
 		"{id}": "999", "{key}": "999", "{key_id}": "999", "{agent}": "999", "{subscription}": "999", "{token=none}": "none",
 		"{team}": "maker", "{name}": "echo", "{version}": "1.0.0", "{archive}": "echo.zip", "{email}": "spare@example.com",
 		"{cadence}": "daily", "{decision}": "approve", "{month}": "2020-01", "{kind}": "timeout", "{folder}": "f", "{role}": "designer", "{tool}": "t",
