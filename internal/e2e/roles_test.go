@@ -196,6 +196,7 @@ func TestNamedRolesAndClassificationsDecideCalls(t *testing.T) {
 	calls(agent, false, "internal data, which your team may not use")
 	admin.Post("/teams/buyer/subscriptions", st.Object{"skill": "late"}).WantError(http.StatusForbidden, "FORBIDDEN")
 	require.Contains(t, admin.Publish("buyer", st.HTTPSpec("own", upstream, ""), "").At("error_message"), "may not use internal data")
+	require.Contains(t, admin.Post("/skills/late/handover", st.Object{"team": "buyer"}).At("error_message"), "late 1.0.0 has internal data")
 	admin.Publish("maker", st.HTTPSpec("sorted", upstream, "category: text"), "").Want(http.StatusCreated)
 	admin.Post("/teams/buyer/subscriptions", st.Object{"category": "text"}).Want(http.StatusCreated)
 	agent.Invoke("sorted", st.Object{}).WantError(http.StatusForbidden, "NOT_SUBSCRIBED")

@@ -116,6 +116,11 @@ func handOver(ch *core.Change, listing *catalog.Listing, to identity.Team, email
 	if err := cmp.Or(to.CheckOpen(), owner.CheckActive()); err != nil {
 		return err
 	}
+	if to.ID != listing.TeamID {
+		if err := checkClearance(ch, listing, to); err != nil {
+			return err
+		}
+	}
 	from, err := identity.TeamByID(ch.Tx, listing.TeamID)
 	if err != nil {
 		return err
@@ -135,6 +140,21 @@ func handOver(ch *core.Change, listing *catalog.Listing, to identity.Team, email
 		return err
 	}
 	return ch.Notify([]int64{former.ID, owner.ID}, skillMessage(event, listing.Name+" now belongs to "+owner.Name+" in "+to.Name+"."))
+}
+
+// checkClearance refuses a team that may not use the data of one of the skill's versions.
+func checkClearance(ch *core.Change, listing *catalog.Listing, to identity.Team) error {
+	access, err := authz.AccessOf(ch.Tx, to.ID)
+	if err != nil {
+		return err
+	}
+	for _, version := range listing.Versions {
+		if class := string(version.Manifest.Security.Classification); access.Bars(class) {
+			return fault.New(fault.Forbidden, "%s %s has %s data, which %s may not use. An administrator sets which data a team may use.",
+				listing.Name, version.Version, class, to.Name).At("team")
+		}
+	}
+	return nil
 }
 
 // skillMessage announces an event whose target is a skill's name.
