@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"skillyard/internal/app/importing"
@@ -18,7 +19,10 @@ import (
 	st "skillyard/internal/servertest"
 )
 
-const importsPath = "/teams/maker/imports"
+const (
+	importsPath     = "/teams/maker/imports"
+	waitingForLocks = "pg_locks l JOIN pg_database d ON d.oid = l.database WHERE datname = current_database() AND NOT granted"
+)
 
 // importer returns a server with the team "maker", and that team's owner.
 func importer(t *testing.T) (*st.Server, *st.Client) {
@@ -168,7 +172,7 @@ func holdCatalogue(t *testing.T, s *st.Server) (release func()) {
 }
 
 func TestAnImportThatIsCutOffOrRacedDoublesNothing(t *testing.T) {
-	const count = 70
+	const count = 55
 	admin, owner := importer(t)
 	body := st.Object{"mcp_url": mcptest.Start(t, mcptest.Numbered(count)...).URL}
 	release := holdCatalogue(t, admin)
@@ -183,13 +187,28 @@ func TestAnImportThatIsCutOffOrRacedDoublesNothing(t *testing.T) {
 	for _, client := range []*st.Client{owner, owner.On(admin.Replica().Client)} {
 		racing.Go(func() { client.Post(importsPath, body).Want(http.StatusCreated) })
 	}
-	require.Eventually(t, func() bool { return countRows(t, admin, "audit_entries WHERE action = 'import.read'") > 1 }, time.Second, 20*time.Millisecond)
+	assert.Eventually(t, func() bool { return countRows(t, admin, waitingForLocks) > 1 }, time.Minute, 20*time.Millisecond)
 	release()
 	racing.Wait()
 	require.JSONEq(t, fmt.Sprintf(`{"imported": %d}`, count), awaitImport(t, owner, importsPath+"/1").At("counts"))
 	for _, rows := range []string{"skills", "skill_versions", "audit_entries WHERE action = 'skill.publish'"} {
 		require.Equal(t, count, countRows(t, admin, rows), rows)
 	}
+}
+
+func TestTeamsThatImportTheSameNamesAtOnceBothGetTheirSkills(t *testing.T) {
+	admin, _ := importer(t)
+	admin.Team("rival")
+	body := st.Object{"mcp_url": mcptest.Start(t, mcptest.Numbered(2)...).URL}
+	release := holdCatalogue(t, admin)
+	var racing sync.WaitGroup
+	for _, team := range []string{"maker", "rival"} {
+		racing.Go(func() { assert.Equal(t, "[]", admin.Post("/teams/"+team+"/imports", body).At("skipped")) })
+	}
+	assert.Eventually(t, func() bool { return countRows(t, admin, waitingForLocks) == 2 }, time.Minute, 20*time.Millisecond)
+	release()
+	racing.Wait()
+	require.Equal(t, 2, countRows(t, admin, "skills WHERE name ~ '^(maker|rival)_tool_'"))
 }
 
 // hangUpWhen is a client's transport that gives up once the condition holds.

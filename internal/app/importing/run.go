@@ -109,7 +109,8 @@ func (s *Service) checkBatch(ctx context.Context, actor authz.Actor, i *Import, 
 		case !s.Policy.Allows(actor, authz.Publish, authz.Team(team.ID)):
 			err = fault.New(fault.Forbidden, "%s asked for it, but may no longer publish for this team.", actor.Name)
 		case t.SkillID == nil:
-			files, err = t.Candidate.FirstVersion(names[t.Key].Name, t.Queued.Terms)
+			one.Name = names[t.Key].Name
+			files, err = t.Candidate.FirstVersion(one.Name, t.Queued.Terms)
 		default:
 			files, _, err = nextVersion(tx, team.ID, t)
 		}
@@ -138,9 +139,20 @@ func (s *Service) commitBatch(ch *core.Change, i *Import, batch []checked) error
 	if err != nil {
 		return err
 	}
+	var names, taken []string
+	for _, one := range batch {
+		names = append(names, manifest.NameKey(one.Name))
+	}
+	if err := ch.Table("skills").Where("name_key IN ?", names).Pluck("name_key", &taken).Error; err != nil {
+		return err
+	}
 	current := byKey(now)
 	for _, one := range batch {
 		if t := current[one.Key]; t.Queued == nil || *t.Queued != *one.Queued || t.Digest != one.Digest || t.PublishedDigest != one.PublishedDigest {
+			continue
+		}
+		// A name that was taken since the check leaves its tool queued, to get a prefix in the next batch.
+		if slices.Contains(taken, manifest.NameKey(one.Name)) {
 			continue
 		}
 		done, columns := Tool{ID: one.ID, Failure: cmp.Or(closed, one.refusal)}, []string{"queued", "failure"}
