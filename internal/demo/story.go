@@ -45,6 +45,7 @@ var chapters = []func(*story){
 	leaveAuditTrail,
 	shapeRoles,
 	keepReports,
+	previewAnImport,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,

@@ -23,6 +23,7 @@ func schedule(a *app.App) []job {
 		once(a, "delete old measures and breaker events", time.Hour, a.Monitoring.DeleteOld),
 		once(a, "evaluate alerts", 5*time.Second, a.Alerting.Evaluate),
 		once(a, "probe skills", probing.RoundEvery, a.Probing.Round),
+		once(a, "read imported MCP servers again", time.Minute, a.Importing.QueueDue),
 		once(a, "delete old uptime", time.Hour, a.Probing.DeleteOld),
 		{"learn from searches and calls", 2 * time.Second, a.Marketplace.Learn},
 		{"embed new versions", 2 * time.Second, a.Marketplace.Embed},
