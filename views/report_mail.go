@@ -9,6 +9,7 @@ import (
 
 	"skillyard/internal/app/reporting"
 	"skillyard/internal/notify"
+	"skillyard/internal/text"
 	"skillyard/views/ui"
 )
 
@@ -28,27 +29,31 @@ func ReportMail(ctx context.Context, r reporting.Report, origin string) (notify.
 
 // reportText uses lists, since columns do not line up in the fonts that most people read mail in.
 func reportText(r reporting.Report, sections []reportSection, origin string) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n%s\n%s\n", ReportTitle(r), reportLead(r), ReportHeadline(r))
+	var out strings.Builder
+	line := func(indent, words string) { out.WriteString(indent + text.OneLine(words) + "\n") }
+	line("", ReportTitle(r))
+	line("", reportLead(r))
+	line("", ReportHeadline(r))
 	for _, s := range sections {
-		fmt.Fprintf(&text, "\n%s\n%s\n", s.title, strings.Repeat("-", len(s.title)))
+		line("\n", s.title)
+		line("", strings.Repeat("-", len(s.title)))
 		if len(s.rows) == 0 {
-			text.WriteString(s.empty + "\n")
+			line("", s.empty)
 		} else if s.lead != "" {
-			text.WriteString(s.lead + "\n")
+			line("", s.lead)
 		}
 		for _, row := range s.rows {
-			text.WriteString("* " + row[0].plain() + "\n")
+			line("* ", row[0].plain())
 			for i, cell := range row[1:] {
-				fmt.Fprintf(&text, "  %s: %s\n", s.columns[i+1].Label, cell.plain())
+				line("  ", s.columns[i+1].Label+": "+cell.plain())
 			}
 		}
 		if s.more > 0 {
-			fmt.Fprintf(&text, "And %s more.\n", ui.Count(s.more))
+			line("", "And "+ui.Count(s.more)+" more.")
 		}
 	}
-	fmt.Fprintf(&text, "\nOpen this report: %s%s\nSchedule and recipients: %s%s\n", origin, ReportURL(r.ID), origin, ReportsURL(r.Subject.Slug))
-	return text.String()
+	fmt.Fprintf(&out, "\nOpen this report: %s%s\nSchedule and recipients: %s%s\n", origin, ReportURL(r.ID), origin, ReportsURL(r.Subject.Slug))
+	return out.String()
 }
 
 func (c reportCell) plain() string {

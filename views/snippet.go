@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillyard/internal/snippet"
+	"skillyard/internal/text"
 )
 
 // wayToCall is one tab of snippets.
@@ -32,5 +33,5 @@ func indented(raw json.RawMessage) string {
 	if json.Indent(&out, raw, "", "  ") != nil {
 		return string(raw)
 	}
-	return out.String()
+	return text.PlainJSON(out.String())
 }

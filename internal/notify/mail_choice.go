@@ -2,7 +2,6 @@ package notify
 
 import (
 	"slices"
-	"strings"
 
 	"gorm.io/gorm/clause"
 
@@ -49,7 +48,7 @@ func WantingMail(tx db.Tx, userIDs []int64, topic Topic) ([]int64, error) {
 // AsMail words the message as a mail. It has no HTML, and the title is one line, so that what a user
 // wrote can pass neither for markup nor for the lines below it.
 func (m Message) AsMail(publicURL string) Mail {
-	title := strings.Join(strings.Fields(m.Title), " ")
+	title := text.OneLine(m.Title)
 	return Mail{
 		Subject: "[Skillyard] " + text.Clip(title, maxSubjectLength),
 		Text:    title + "\n\n" + publicURL + m.Link + "\n\nChoose what Skillyard mails you: " + publicURL + MailChoicePage + "\n",

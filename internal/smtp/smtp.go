@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/wneessen/go-mail"
+
+	"skillyard/internal/text"
 )
 
 // ErrRefused means that the server will never take this mail.
@@ -102,7 +104,7 @@ func (s *Sender) compose(m Message) (*mail.Msg, error) {
 	message := mail.NewMsg()
 	err := errors.Join(message.From(s.from), message.To(m.To))
 	message.SetMessageIDWithValue(m.ID + "@" + s.domain)
-	message.Subject(strings.Join(strings.Fields(m.Subject), " "))
+	message.Subject(text.OneLine(m.Subject))
 	message.SetGenHeader("Auto-Submitted", "auto-generated")
 	message.SetBodyString(mail.TypeTextPlain, m.Text)
 	if m.HTML != "" {

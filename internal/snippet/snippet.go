@@ -10,6 +10,7 @@ import (
 
 	"skillyard/internal/manifest"
 	"skillyard/internal/schema"
+	"skillyard/internal/text"
 )
 
 // What stands in, in a call for restricted data, for the caller's own words.
@@ -100,8 +101,7 @@ func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''
 func encode(value any, indent string) string {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
 	_ = encoder.Encode(value) // Strings, and JSON from a manifest, always encode.
-	return strings.TrimSpace(out.String())
+	return text.PlainJSON(strings.TrimSpace(out.String()))
 }

@@ -44,3 +44,11 @@ func Clip(value string, limit int) string {
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(value, "\uFFFD"), "\x00", "\uFFFD")
 }
+
+// OneLine joins the lines of text that is set into a line of ours, where it could otherwise forge the next.
+func OneLine(value string) string { return strings.Join(strings.Fields(value), " ") }
+
+var plainJSON = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
+// PlainJSON is the same JSON for a person to read, with <, > and & as themselves, which Go's encoder escapes.
+func PlainJSON(written string) string { return plainJSON.Replace(written) }

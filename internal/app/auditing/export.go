@@ -17,6 +17,7 @@ import (
 	"skillyard/internal/export"
 	"skillyard/internal/fault"
 	"skillyard/internal/query"
+	"skillyard/internal/text"
 )
 
 // ContentTypes has the type of each format, which is also its extension.
@@ -88,7 +89,7 @@ func jsonOf(fields audit.Fields) string {
 		return ""
 	}
 	written, _ := json.Marshal(fields) // It was read from JSON.
-	return string(written)
+	return text.PlainJSON(string(written))
 }
 
 // writeRecords leaves each record as it was hashed, at the end of its line, so that the file alone can be rechecked.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"skillyard/internal/schema"
+	"skillyard/internal/text"
 )
 
 // Fill makes the form for a shape, showing a value.
@@ -30,7 +31,7 @@ func asJSON(shape *schema.Shape, required bool, value json.RawMessage) *Node {
 	if json.Indent(&laidOut, value, "", "  ") == nil {
 		value = laidOut.Bytes()
 	}
-	return &Node{Shape: shape, Required: required, Mode: JSON, Text: string(value)}
+	return &Node{Shape: shape, Required: required, Mode: JSON, Text: text.PlainJSON(string(value))}
 }
 
 // needed reports whether a field must be filled in. The gateway fills in a default.
