@@ -1,6 +1,6 @@
 -- +goose Up
 ALTER TABLE credentials
-    -- The person who made a key or a token. Zero is the server, or a time before this was kept.
+    -- The person who made a key or a token. Zero is the server, or for a key a time before this was kept.
     ADD COLUMN created_by   bigint NOT NULL DEFAULT 0,
     ADD COLUMN browser      text NOT NULL DEFAULT '',
     ADD COLUMN address      text NOT NULL DEFAULT '',
@@ -24,3 +24,6 @@ CREATE TABLE people_imports (
     created_at timestamptz NOT NULL,
     applied_at timestamptz
 );
+
+-- Who made an older token is not known, so a reset of its person's password ends it.
+UPDATE credentials SET created_by = user_id WHERE kind = 'token';

@@ -20,6 +20,13 @@ func choosePassword(v *visit) error {
 }
 
 func showChangePassword(v *visit) error {
+	offer, err := v.app.SignOn.Offer(v.ctx)
+	if err != nil {
+		return err
+	}
+	if offer.PasswordsOff {
+		return v.page("Password", views.NoPassword(v.actor, offer.Name, v.form))
+	}
 	return v.page("Password", views.ChangePassword(v.actor, v.form))
 }
 

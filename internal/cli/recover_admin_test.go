@@ -23,8 +23,8 @@ func TestRecoverAdminBesideARunningServer(t *testing.T) {
 		return u.run(status, append([]string{"recover-admin", "--database-url", s.Setup.DatabaseURL, "--public-url", s.Running.URL}, args...)...)
 	}
 	require.Contains(t, run(1, "other@example.com").err, "These are: admin@example.com.")
-	require.NoError(t, s.Running.App.DB.Read(t.Context()).Exec(`INSERT INTO sign_on_provider (name, issuer, client_id, scopes, groups_claim, audience, passwords_off)
-		VALUES ('Provider', 'https://provider.invalid', 'portal', '', '', '', true)`).Error)
+	require.NoError(t, s.Running.App.DB.Read(t.Context()).Exec(`INSERT INTO sign_on_provider (name, issuer, client_id, has_secret, scopes, groups_claim, audience, open_to_all, passwords_off, revision)
+		VALUES ('Provider', 'https://provider.invalid', 'portal', false, '', '', '', false, true, 'first')`).Error)
 
 	recovered := run(0, "Admin@example.com")
 	require.Contains(t, recovered.err, "Passwords were off")

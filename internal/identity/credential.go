@@ -109,3 +109,9 @@ func SessionsOf(tx db.Tx, userID int64, now time.Time) (sessions []Credential, e
 func DeleteTokensNamed(tx db.Tx, userID int64, name string) error {
 	return tx.Delete(&Credential{}, "user_id = ? AND kind = ? AND name = ?", userID, PersonalToken, name).Error
 }
+
+// EndOwnTokens ends the tokens that were made from within a person's account, and counts them.
+func EndOwnTokens(tx db.Tx, userID int64) (int64, error) {
+	result := tx.Delete(&Credential{}, "user_id = ? AND kind = ? AND created_by = user_id", userID, PersonalToken)
+	return result.RowsAffected, result.Error
+}

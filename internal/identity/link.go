@@ -62,6 +62,11 @@ func UseLink(tx db.Tx, purpose LinkPurpose, token string, now time.Time) (Link, 
 	return link, tx.Delete(&link).Error
 }
 
+// ReserveLink makes a link work for one address only.
+func ReserveLink(tx db.Tx, id int64, email string) error {
+	return tx.Model(&Link{ID: id}).Update("email", email).Error
+}
+
 // DeleteLinks ends all links of one purpose for one address.
 func DeleteLinks(tx db.Tx, purpose LinkPurpose, email string) error {
 	return tx.Delete(&Link{}, "purpose = ? AND email = ?", purpose, email).Error

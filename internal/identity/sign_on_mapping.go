@@ -14,10 +14,12 @@ type Mapping struct {
 	TeamID         int64
 	Role           string
 	Team, TeamName string
+	// Archived is set while its team is. It then gives nobody a role or an account.
+	Archived bool
 }
 
 const selectMappings = `SELECT m.id, m.group_name, coalesce(m.team_id, 0) AS team_id, m.role,
-	coalesce(t.slug, '') AS team, coalesce(t.name, '') AS team_name
+	coalesce(t.slug, '') AS team, coalesce(t.name, '') AS team_name, t.archived_at IS NOT NULL AS archived
 	FROM sign_on_mappings m LEFT JOIN teams t ON t.id = m.team_id `
 
 // Mappings lists all mappings, oldest first.
@@ -57,6 +59,15 @@ type Holding struct {
 	ByHand string
 }
 
+// mappedRole says that a mapping gave a person's role in some place, and what comes back when it ends.
+type mappedRole struct {
+	UserID, TeamID int64
+	ByHand         string
+}
+
+// TableName is for GORM.
+func (mappedRole) TableName() string { return "sign_on_grants" }
+
 // HoldingsOf lists a person's roles, and how they came by each.
 func HoldingsOf(tx db.Tx, userID int64) (held []Holding, err error) {
 	err = tx.Raw(`SELECT h.team_id, h.role, coalesce(g.by_hand, h.role) AS by_hand
@@ -79,5 +90,5 @@ func MoveByMapping(tx db.Tx, userID int64, from Holding, role string, now time.T
 	if err != nil || role == from.ByHand {
 		return err
 	}
-	return tx.Exec("INSERT INTO sign_on_grants (user_id, team_id, by_hand) VALUES (?, ?, ?)", userID, from.TeamID, from.ByHand).Error
+	return tx.Create(&mappedRole{userID, from.TeamID, from.ByHand}).Error
 }

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"slices"
 	"time"
 
 	"gorm.io/gorm/clause"
@@ -32,6 +33,13 @@ func ActiveAmong(tx db.Tx, userIDs []int64) (active []int64, err error) {
 		err = tx.Model(&User{}).Where("id IN ? AND deactivated_at IS NULL", userIDs).Order("id").Pluck("id", &active).Error
 	}
 	return active, err
+}
+
+// WithoutDeactivated drops the addresses of deactivated people, and keeps those that have no account.
+func WithoutDeactivated(tx db.Tx, emails []string) ([]string, error) {
+	var gone []string
+	err := tx.Model(&User{}).Where("email IN ? AND deactivated_at IS NOT NULL", emails).Pluck("email", &gone).Error
+	return slices.DeleteFunc(slices.Clone(emails), func(email string) bool { return slices.Contains(gone, email) }), err
 }
 
 // Deactivate ends a person's sessions and tokens, the links that are for them, and those that they made.
@@ -89,8 +97,14 @@ func ArchivedTeams(tx db.Tx) (ids []int64, err error) {
 
 // OnlySignsOn reports whether a person has no password, and has come in by single sign-on.
 func OnlySignsOn(tx db.Tx, user User) (only bool, err error) {
-	if user.PasswordHash == "" {
-		err = tx.Raw("SELECT EXISTS (SELECT FROM sign_on_people JOIN sign_on_provider USING (issuer) WHERE user_id = ?)", user.ID).Scan(&only).Error
+	if user.PasswordHash != "" {
+		return false, nil
 	}
-	return only, err
+	return SignsOn(tx, user.ID)
+}
+
+// SignsOn reports whether a person has come in through the present provider.
+func SignsOn(tx db.Tx, userID int64) (has bool, err error) {
+	err = tx.Raw("SELECT EXISTS (SELECT FROM sign_on_people JOIN sign_on_provider USING (issuer) WHERE user_id = ?)", userID).Scan(&has).Error
+	return has, err
 }

@@ -52,3 +52,8 @@ func DeleteOldMisses(tx db.Tx, now time.Time) error {
 		SELECT topic, team_id FROM (SELECT *, row_number() OVER (PARTITION BY team_id ORDER BY at DESC) AS place FROM search_misses) ranked
 		WHERE place > ? OR at < ?)`, maxMissesPerTeam, now.AddDate(0, 0, -DemandDays)).Error
 }
+
+// DeleteMissesOf removes all that some teams searched for in vain.
+func DeleteMissesOf(tx db.Tx, teamIDs ...int64) error {
+	return tx.Exec("DELETE FROM search_misses WHERE team_id IN ?", teamIDs).Error
+}

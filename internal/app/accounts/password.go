@@ -23,7 +23,7 @@ func (s *Service) NewPasswordLink(ctx context.Context, actor authz.Actor, email 
 		if err != nil {
 			return err
 		}
-		if err := ch.MayActFor(user); err != nil {
+		if err := ch.MayReplacePassword(user); err != nil {
 			return err
 		}
 		if err := user.CheckActive(); err != nil {
@@ -46,7 +46,7 @@ func (s *Service) PasswordLinkFor(ctx context.Context, token string) (email stri
 	return link.Email, err
 }
 
-// ChoosePassword sets a password by link, ends the person's sessions, and returns a new one's secret.
+// ChoosePassword sets a password by link, ends the person's sessions and own tokens, and returns a new session's secret.
 func (s *Service) ChoosePassword(ctx context.Context, token, password, address string) (session string, err error) {
 	if _, err := s.PasswordLinkFor(ctx, token); err != nil {
 		return "", err
@@ -68,10 +68,26 @@ func (s *Service) ChoosePassword(ctx context.Context, token, password, address s
 			return err
 		}
 		ch.Actor = actingAs(user, address)
+		if err := endTokensOfOldPassword(ch, user); err != nil {
+			return err
+		}
 		session, err = s.replacePassword(ch, hash)
 		return err
 	})
 	return session, err
+}
+
+// endTokensOfOldPassword shuts out whoever had the account until now. That may be a thief, or a
+// stranger who accepted an invitation under this address.
+func endTokensOfOldPassword(ch *core.Change, user identity.User) error {
+	if user.PasswordHash == "" {
+		return nil
+	}
+	ended, err := identity.EndOwnTokens(ch.Tx, user.ID)
+	if err != nil || ended == 0 {
+		return err
+	}
+	return ch.Audit(audit.Event{Action: "token.revoke_own", Target: user.Email, Before: audit.Fields{"tokens": ended}, After: audit.Fields{"tokens": 0}})
 }
 
 // ChangePassword sets the actor's own password, ends their sessions, and returns a new one's secret.

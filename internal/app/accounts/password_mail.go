@@ -129,7 +129,7 @@ func (job PasswordMail) letter(user identity.User, origin, token string, expires
 
 func passwordChanged(ch *core.Change, origin string) notify.Mail {
 	return notify.Mail{Subject: "Your Skillyard password was changed", Text: fmt.Sprintf(
-		"The password of %s was changed on %s, from %s.\n\nIf that was not you, tell an administrator at once. Your tokens still work; check them at %s/account\n",
+		"The password of %s was changed on %s, from %s.\n\nIf that was not you, tell an administrator at once. Check your tokens at %s/account\n",
 		ch.Actor.Email, moment(ch.Now), ch.Actor.Address, origin)}
 }
 

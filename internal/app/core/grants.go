@@ -69,11 +69,33 @@ func (ch *Change) noSuchRole(kind authz.Kind) error {
 }
 
 // MayActFor refuses unless the actor holds all that a person does, or would if active. It guards whatever
-// opens or shuts another's account: a token, a password link, deactivation and its undoing.
+// opens or shuts another's account: a token, deactivation and its undoing.
 func (ch *Change) MayActFor(user identity.User) error {
 	granter, err := ch.Granter()
 	if err != nil {
 		return err
+	}
+	return ch.mayActFor(granter, user.ID)
+}
+
+// MayReplacePassword is MayActFor for a password link.
+func (ch *Change) MayReplacePassword(user identity.User) error {
+	granter, err := ch.Granter()
+	if err != nil {
+		return err
+	}
+	return ch.mayReplacePassword(granter, user)
+}
+
+// mayReplacePassword leaves those who use single sign-on to administrators: their next sign-in can give
+// them any role, which whoever chose their password would then hold.
+func (ch *Change) mayReplacePassword(granter authz.Actor, user identity.User) error {
+	signsOn, err := identity.SignsOn(ch.Tx, user.ID)
+	if err != nil {
+		return err
+	}
+	if signsOn && granter.Role != authz.Admin {
+		return fault.New(fault.Forbidden, "%s uses single sign-on, so only an administrator can make them a password link.", user.Email)
 	}
 	return ch.mayActFor(granter, user.ID)
 }
@@ -136,22 +158,21 @@ func (ch *Change) mayMakeLink(maker authz.Actor, link identity.Link) error {
 		}
 		return ch.mayGrant(maker, link.Role, team)
 	}
-	if maker.Email == link.Email {
-		return nil
-	}
-	if err := ch.core.Authorize(maker, authz.ManagePeople, authz.Org()); err != nil {
+	if err := ch.core.Authorize(maker, authz.ManagePeople, authz.Org()); err != nil && maker.Email != link.Email {
 		return err
 	}
 	user, err := identity.UserByEmail(ch.Tx, link.Email)
 	if err != nil {
 		return err
 	}
-	return ch.mayActFor(maker, user.ID)
+	return ch.mayReplacePassword(maker, user)
 }
 
 // KeepAdministrator refuses if the person is the last active administrator. Call it before they stop being one.
+// The operator is no person, and counts only while it has a token.
 func (ch *Change) KeepAdministrator(leavingUserID int64) error {
-	last, err := ch.isLast(leavingUserID, "SELECT id, email FROM users WHERE role = ? AND deactivated_at IS NULL LIMIT 2", authz.Admin)
+	last, err := ch.isLast(leavingUserID, `SELECT id, email FROM users u WHERE role = ? AND deactivated_at IS NULL
+		AND (email <> ? OR EXISTS (SELECT FROM credentials WHERE user_id = u.id AND expires_at IS NULL)) LIMIT 2`, authz.Admin, identity.OperatorEmail)
 	if err != nil || last == "" {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
+	"skillyard/internal/identity"
 	"skillyard/internal/ledger"
 	"skillyard/internal/notify"
 )
@@ -110,7 +111,11 @@ func (s *Service) announce(ch *core.Change, p plan, kept Kept, recipients []stri
 		}
 		return ch.Audit(event)
 	}
-	err := ch.Mail(notify.Mail{
+	recipients, err := identity.WithoutDeactivated(ch.Tx, recipients)
+	if err != nil {
+		return err
+	}
+	err = ch.Mail(notify.Mail{
 		Subject: fmt.Sprintf("Skillyard billing for %s: %s", month, kept.Name),
 		Text: fmt.Sprintf("%s is closed, and its figures are final. %s is attached.\n\nFinance scheduled this mail, and can stop it at %s%s\n",
 			month, kept.Name, s.PublicURL, filesPage),

@@ -19,6 +19,9 @@ func (s *Service) CreateToken(ctx context.Context, actor authz.Actor, slug, name
 		return token, "", err
 	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
+		if err := team.CheckOpen(); err != nil {
+			return err
+		}
 		token = feed.Token{TeamID: team.ID, Name: name, CreatedBy: actor.Name, CreatedAt: ch.Now}
 		if secret, err = feed.Issue(ch.Tx, &token); err != nil {
 			return err

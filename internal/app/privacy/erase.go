@@ -80,6 +80,10 @@ func beginErasure(ch *core.Change, teamID int64, hashes []db.Bytes) (e erasure, 
 	if err != nil {
 		return e, 0, err
 	}
+	// The team may have searched for them, and made no call.
+	if err := search.DeleteMissesOf(ch.Tx, teamID); err != nil {
+		return e, 0, err
+	}
 	var found []struct {
 		EndUser string
 		Calls   int64
@@ -145,11 +149,16 @@ func eraseCalls(tx db.Tx, batch []erasedCall) error {
 	if err := removePayloads(tx, ids, gateway.Erased); err != nil {
 		return err
 	}
-	// Learned words do not say whose task they came from.
+	// Neither learned words nor those of a fruitless search say whose task they came from.
+	var teamIDs []int64
 	for pair := range taught {
 		if err := search.Unlearn(tx, pair[0], pair[1]); err != nil {
 			return err
 		}
+		teamIDs = append(teamIDs, pair[1])
+	}
+	if err := search.DeleteMissesOf(tx, teamIDs...); err != nil {
+		return err
 	}
 	return calls.EraseResults(tx, ids)
 }

@@ -108,17 +108,17 @@ func (a *arrival) firstTime(ch *core.Change) (identity.User, error) {
 	if err != nil {
 		return user, err
 	}
+	// A link that was made before would give a password that outlives their account at the provider.
+	if err := identity.DeleteLinks(ch.Tx, identity.ChoosePassword, user.Email); err != nil {
+		return user, err
+	}
 	return user, ch.Audit(audit.Event{Action: "sign_on.tie", Target: user.Email, After: audit.Fields{"issuer": a.provider.Issuer, "subject": a.Subject}})
 }
 
 func (a *arrival) register(ch *core.Change) (user identity.User, err error) {
-	if !a.provider.OpenToAll && len(a.mappings) == 0 {
-		link, err := identity.FindLink(ch.Tx, identity.Invitation, a.invitation, ch.Now)
-		if err != nil && !fault.Is(err, fault.NotFound) {
+	if !a.provider.OpenToAll && !slices.ContainsFunc(a.mappings, func(m identity.Mapping) bool { return !m.Archived }) {
+		if err := a.reserveInvitation(ch); err != nil {
 			return user, err
-		}
-		if err != nil || link.Email != "" && link.Email != a.Email {
-			return user, fault.New(fault.Forbidden, "%s has no account here, and is in no group that gets one. Ask an administrator.", a.Email)
 		}
 	}
 	name := text.Clip(cmp.Or(strings.TrimSpace(a.Name), a.Email), maxPersonName)
@@ -128,6 +128,21 @@ func (a *arrival) register(ch *core.Change) (user identity.User, err error) {
 	}
 	a.actAs(ch, user)
 	return user, ch.Audit(audit.Event{Action: "user.create", Target: user.Email, After: audit.Fields{"name": user.Name, "role": ""}})
+}
+
+// reserveInvitation makes their invitation theirs alone, so that one link makes one account.
+func (a *arrival) reserveInvitation(ch *core.Change) error {
+	link, err := identity.FindLink(ch.Tx, identity.Invitation, a.invitation, ch.Now)
+	if err != nil && !fault.Is(err, fault.NotFound) {
+		return err
+	}
+	if err != nil || link.Email != "" && link.Email != a.Email {
+		return fault.New(fault.Forbidden, "%s has no account here, and is in no group that gets one. Ask an administrator.", a.Email)
+	}
+	if err := ch.MayUseLink(link); err != nil {
+		return err
+	}
+	return identity.ReserveLink(ch.Tx, link.ID, a.Email)
 }
 
 // claim takes an account that exists. Whoever accepts an invitation types any address they like, so the

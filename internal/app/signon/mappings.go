@@ -42,6 +42,9 @@ func (s *Service) AddMapping(ctx context.Context, actor authz.Actor, group, slug
 		if err != nil {
 			return m, err
 		}
+		if err := team.CheckOpen(); err != nil {
+			return m, err
+		}
 		m.TeamID, m.Team, m.TeamName = team.ID, team.Slug, team.Name
 	} else if known, err := s.Policy.Role(s.DB.Read(ctx), m.Role); err == nil && known.Kind == authz.ForTeams {
 		return m, fault.Field("team", "%s is a role in a team. Name the team.", m.Role)

@@ -38,6 +38,9 @@ func (s *Service) movesFor(tx db.Tx, userID int64, mappings []identity.Mapping) 
 	}
 	for _, m := range mappings {
 		place := places[m.TeamID]
+		if m.Archived && m.Role != place.from.Role {
+			continue
+		}
 		place.from.TeamID = m.TeamID
 		// A person has one role in each place, so a mapping's role takes over only if nothing is lost by it.
 		if m.Role != place.to && !slices.ContainsFunc(actions[place.to], func(a authz.Action) bool { return !slices.Contains(actions[m.Role], a) }) {
