@@ -65,7 +65,8 @@ func (p *Policy) Authorize(actor Actor, action Action, target Target) (rule stri
 	}
 	refusal := fault.New(fault.Forbidden, "You may not %s. That takes one of these roles: %s.",
 		phrases[action], strings.Join(p.holders(action), ", "))
-	if target.userID == 0 {
+	// "Why?" cannot be asked about another's account, and its link must not tell whether that exists.
+	if action != ManageAccount {
 		refusal.Denial = &fault.Denial{Action: string(action), TeamID: target.teamID}
 	}
 	return "", refusal

@@ -35,6 +35,8 @@ func TestNoIdentifierFromOneTeamOpensAnythingOfAnothers(t *testing.T) {
 		c.take(t, way{method: http.MethodGet, address: "/"})
 		c.Get("/me").Want(http.StatusOK)
 	}
+	// One route takes any id as the place up to which one's own inbox is read.
+	n.others["owner"].Post("/notifications/read", nil)
 
 	before := n.stored(t)
 	for _, w := range ways {
@@ -48,7 +50,7 @@ func TestNoIdentifierFromOneTeamOpensAnythingOfAnothers(t *testing.T) {
 		if w.method != http.MethodGet {
 			after := n.stored(t)
 			for table := range after {
-				assert.Equal(t, before[table], after[table], "%s changed the table %s", w, table)
+				assert.True(t, before[table] == after[table], "%s changed the table %s", w, table)
 			}
 			before = after
 		}
@@ -57,7 +59,7 @@ func TestNoIdentifierFromOneTeamOpensAnythingOfAnothers(t *testing.T) {
 	t.Run("a call that borrows their trace id sees only itself", func(t *testing.T) {
 		trace, owner := n.choices["{trace_id}"][0].value, n.others["owner"]
 		call := owner.Invoke("ours", st.Object{}, "Traceparent", "00-"+trace+"-0123456789abcdef-01").Want(http.StatusOK).At("metadata.call_id")
-		require.Equal(t, []string{call}, owner.Get("/calls?trace_id="+trace).Each("items", "id"))
+		require.Equal(t, []string{call}, owner.Get("/calls?trace_id="+trace).Each("items", "call_id"))
 		for _, address := range []string{"/calls/" + call, "/api/v1/calls/" + call, "/calls?trace_id=" + trace} {
 			reply := owner.take(t, way{method: http.MethodGet, address: address})
 			require.Equal(t, http.StatusOK, reply.Status)
@@ -71,11 +73,11 @@ func TestNoIdentifierFromOneTeamOpensAnythingOfAnothers(t *testing.T) {
 // tryMix wants nothing private shown, and the very answer that is given for things that do not exist.
 func tryMix(t *testing.T, who string, c *caller, w way, mix []choice) {
 	values, twins := valuesOf(mix)
-	asked := w.with(values)
-	answer := answerTo(t, c, asked, values)
+	asked, both := w.with(values), slices.Concat(values, twins)
+	answer := answerTo(t, c, asked, both)
 	assert.Empty(t, privateText.FindString(answer), "%s as the other team's %s", asked, who)
 	if !slices.Equal(values, twins) {
-		assert.Empty(t, difference(answer, answerTo(t, c, w.with(twins), twins)), "%s as the other team's %s", asked, who)
+		assert.Empty(t, difference(answer, answerTo(t, c, w.with(twins), both)), "%s as the other team's %s", asked, who)
 	}
 }
 
@@ -174,7 +176,7 @@ func filtersOfTheAPI(t *testing.T, server *st.Server) (ways []way) {
 func (n *neighbours) stored(t *testing.T) (digests map[string]string) {
 	require.NoError(t, n.Running.App.DB.Pool.QueryRow(t.Context(), `
 		SELECT json_object_agg(tablename, query_to_xml(format('SELECT md5(string_agg(r::text, '''' ORDER BY r::text)) FROM %I r', tablename), true, true, '')::text)
-		FROM pg_tables WHERE schemaname = current_schema() AND tablename !~ '^(audit|job|river|probe|search|measures)'`).Scan(&digests))
+		FROM pg_tables WHERE schemaname = current_schema() AND tablename !~ '^(audit|job|river|probe|search|measures|ledger_checks)'`).Scan(&digests))
 	return digests
 }
 

@@ -15,6 +15,9 @@ import (
 // private is in the name or text of everything that the team "first" keeps to itself.
 const private = "hush"
 
+const privateDocument = `{"openapi": "3.1.0", "info": {"title": "hush service", "version": "1"},
+	"paths": {"/hush": {"get": {"operationId": "hush_operation", "summary": "Gets it.", "responses": {"200": {"description": "It."}}}}}}`
+
 // choice is a value for a blank. One that belongs to the first team has a twin that names nothing.
 type choice struct{ value, twin string }
 
@@ -125,6 +128,8 @@ func (n *neighbours) teamsThings(t *testing.T, owner *st.Client, upstream string
 	owner.Do(http.MethodPut, team+"/secrets/HUSH_NAME", st.Object{"value": "hush value", "secret": false}).Want(http.StatusOK)
 	n.theirs("HUSH_NAME", "NONE_NAME", "secrets/{name}", "{secret}")
 
+	n.theirID(t, created(owner, team+"/imports/preview", st.Object{"base_url": upstream, "openapi": privateDocument}).At("id"), "{team}/imports/{id}")
+
 	subscription := created(owner, team+"/subscriptions", st.Object{"skill": "sold", "reason": "hush reason"}).At("id")
 	n.theirID(t, subscription, "subscriptions/{id}", "subscribers/{id}", "{subscription}")
 	n.theirID(t, created(owner, team+"/packs", st.Object{"name": "hush-pack", "skills": []string{"sold"}}).At("id"), "packs/{id}")
@@ -152,8 +157,9 @@ func (n *neighbours) skillsThings(t *testing.T, owner *st.Client, upstream strin
 	owner.Publish("first", st.HTTPSpec("hush_skill", upstream, ""), "").Want(http.StatusCreated)
 	owner.Do(http.MethodPatch, "/skills/hush_skill/access", st.Object{"visibility": "own"}).Want(http.StatusOK)
 	owner.Invoke("hush_skill", st.Object{}).Want(http.StatusOK)
-	n.theirs("hush_skill", "none_skill", "{name}")
-	n.theirs("hush_skill.zip", "none_skill.zip", "{archive}")
+	// A near twin is answered with the same suggestions.
+	n.theirs("hush_skill", "hush_skilq", "{name}")
+	n.theirs("hush_skill.zip", "hush_skilq.zip", "{archive}")
 
 	owner.Publish("first", st.HTTPSpec(shownSkill, upstream, "output_schema: {type: object, required: [text]}"), "").Want(http.StatusCreated)
 	n.theirs(shownSkill, shownSkill, "{name}")

@@ -56,11 +56,11 @@ func (s *Service) RemoveMember(ctx context.Context, actor authz.Actor, slug, ema
 	}
 	return s.Change(ctx, actor, func(ch *core.Change) error {
 		user, before, err := seatToChange(ch, team, email, "")
-		if err != nil {
+		if err != nil && !fault.Is(err, fault.NotFound) {
 			return err
 		}
 		if before == "" {
-			return fault.New(fault.NotFound, "%s is not in this team.", user.Email)
+			return fault.New(fault.NotFound, "%s is not in this team.", email)
 		}
 		if err := identity.RemoveMembership(ch.Tx, team.ID, user.ID); err != nil {
 			return err
