@@ -29,6 +29,8 @@ type visit struct {
 	// form is the posted form, once it has been refused.
 	form   ui.Form
 	status int
+	// denial is the missing permission for which the form was refused, if that was why.
+	denial *fault.Error
 }
 
 type handler func(*visit) error
@@ -67,6 +69,9 @@ func (v *visit) refuse(err error, show handler) error {
 		v.form.Field = strings.TrimPrefix(f.Details[0].Path, "/")
 	}
 	v.setStatus(f)
+	if f.Denial != nil {
+		v.denial = f
+	}
 	failed := show(v)
 	// Whoever may not send a form hears that, even if its page cannot be drawn for them.
 	if failed != nil && f.Code == fault.Forbidden {
@@ -119,6 +124,10 @@ func (v *visit) render(ctx context.Context, frame, view templ.Component) error {
 	var html bytes.Buffer
 	if err := frame.Render(templ.WithChildren(ctx, view), &html); err != nil {
 		return err
+	}
+	// A page leaves out the forms that its reader may not send, and so what they would say.
+	if v.denial != nil && !bytes.Contains(html.Bytes(), []byte(templ.EscapeString(v.denial.Message))) {
+		return v.denial
 	}
 	setPageHeaders(v)
 	return v.HTMLBlob(v.status, html.Bytes())

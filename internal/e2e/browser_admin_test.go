@@ -12,7 +12,7 @@ import (
 func TestBrowserDecidesWhoMayDoWhatAndProvesIt(t *testing.T) {
 	const password = "a password for tests"
 	s := servertest.Start(t)
-	agent := s.Market(servertest.HTTPSpec("sketch", servertest.Upstream(t, servertest.Echo), "allowed_roles: [designer]"), "", "1")
+	agent := s.Market(servertest.HTTPSpec("sketch", servertest.Upstream(t, servertest.Echo), "security_policy: {allowed_roles: [designer]}"), "", "1")
 	browser := startBrowser(t)
 	arrive := func(email, name, role string) *visitor {
 		link := s.Post("/users", servertest.Object{"email": email, "name": name, "role": role}).Want(http.StatusCreated).At("password_url")

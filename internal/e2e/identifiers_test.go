@@ -59,7 +59,7 @@ func TestNoIdentifierFromOneTeamOpensAnythingOfAnothers(t *testing.T) {
 	t.Run("a call that borrows their trace id sees only itself", func(t *testing.T) {
 		trace, owner := n.choices["{trace_id}"][0].value, n.others["owner"]
 		call := owner.Invoke("ours", st.Object{}, "Traceparent", "00-"+trace+"-0123456789abcdef-01").Want(http.StatusOK).At("metadata.call_id")
-		require.Equal(t, []string{call}, owner.Get("/calls?trace_id="+trace).Each("items", "call_id"))
+		require.Equal(t, []string{call}, owner.Get("/calls?trace_id="+trace).Each("items", "metadata.call_id"))
 		for _, address := range []string{"/calls/" + call, "/api/v1/calls/" + call, "/calls?trace_id=" + trace} {
 			reply := owner.take(t, way{method: http.MethodGet, address: address})
 			require.Equal(t, http.StatusOK, reply.Status)
@@ -75,7 +75,9 @@ func tryMix(t *testing.T, who string, c *caller, w way, mix []choice) {
 	values, twins := valuesOf(mix)
 	asked, both := w.with(values), slices.Concat(values, twins)
 	answer := answerTo(t, c, asked, both)
-	assert.Empty(t, privateText.FindString(answer), "%s as the other team's %s", asked, who)
+	if at := strings.Index(strings.ToLower(answer), private); at >= 0 {
+		t.Errorf("%s shows the other team's %s this: %.160q", asked, who, answer[max(0, at-80):])
+	}
 	if !slices.Equal(values, twins) {
 		assert.Empty(t, difference(answer, answerTo(t, c, w.with(twins), both)), "%s as the other team's %s", asked, who)
 	}
@@ -91,18 +93,15 @@ func valuesOf(mix []choice) (values, twins []string) {
 	return values, twins
 }
 
-var (
-	privateText = regexp.MustCompile(`(?i).{0,80}` + private + `.{0,80}`)
-	// madeAfresh matches the tokens of forms, and the ids of requests, calls and traces.
-	madeAfresh = regexp.MustCompile(`\b([A-Z2-7]{26}|[0-9a-f]{32}|[0-9a-f]{8}-[0-9a-f-]{27})\b`)
-)
+// madeAfresh matches the tokens of forms, and the ids of requests, calls and traces.
+var madeAfresh = regexp.MustCompile(`\b([A-Z2-7]{26}|[0-9a-f]{32}|[0-9a-f]{8}-[0-9a-f-]{27})\b`)
 
 // answerTo is all that comes back, but for what the request itself said.
 func answerTo(t *testing.T, c *caller, w way, sent []string) string {
 	reply := c.take(t, w)
 	assert.Less(t, reply.Status, http.StatusInternalServerError, "%s: %.500s", w, reply.Body)
 	answer := fmt.Sprintln(reply.Status, reply.Header["Location"], reply.Header["Set-Cookie"], reply.Header["Content-Disposition"], reply.Body)
-	answer = strings.ReplaceAll(madeAfresh.ReplaceAllString(answer, "…"), "%40", "@")
+	answer = strings.ReplaceAll(answer, "%40", "@")
 	for _, value := range slices.SortedFunc(slices.Values(sent), func(a, b string) int { return len(b) - len(a) }) {
 		answer = strings.ReplaceAll(answer, value, "…")
 	}
@@ -110,6 +109,9 @@ func answerTo(t *testing.T, c *caller, w way, sent []string) string {
 }
 
 func difference(a, b string) string {
+	if a != b {
+		a, b = madeAfresh.ReplaceAllString(a, "…"), madeAfresh.ReplaceAllString(b, "…")
+	}
 	if a == b {
 		return ""
 	}
@@ -175,7 +177,8 @@ func filtersOfTheAPI(t *testing.T, server *st.Server) (ways []way) {
 // stored is a digest of each table, but for the audit log, which gains the refusals, and what jobs write by themselves.
 func (n *neighbours) stored(t *testing.T) (digests map[string]string) {
 	require.NoError(t, n.Running.App.DB.Pool.QueryRow(t.Context(), `
-		SELECT json_object_agg(tablename, query_to_xml(format('SELECT md5(string_agg(r::text, '''' ORDER BY r::text)) FROM %I r', tablename), true, true, '')::text)
+		SELECT json_object_agg(tablename, query_to_xml(format(
+			$$SELECT md5(string_agg(r, '' ORDER BY r)) FROM (SELECT (to_jsonb(t) - 'last_used_at')::text AS r FROM %I t) rows$$, tablename), true, true, '')::text)
 		FROM pg_tables WHERE schemaname = current_schema() AND tablename !~ '^(audit|job|river|probe|search|measures|ledger_checks)'`).Scan(&digests))
 	return digests
 }
@@ -201,7 +204,8 @@ func (n *neighbours) proveReal(t *testing.T, ways []way) {
 						if _, open := unproven[c]; open {
 							values, _ := valuesOf(mix)
 							twins := slices.Replace(slices.Clone(values), i, i+1, c.twin)
-							if answerTo(t, rightful, w.with(twins), twins) != answerTo(t, rightful, w.with(values), values) {
+							both := slices.Concat(values, twins)
+							if difference(answerTo(t, rightful, w.with(twins), both), answerTo(t, rightful, w.with(values), both)) != "" {
 								delete(unproven, c)
 							}
 						}

@@ -56,7 +56,7 @@ func startNeighbours(t *testing.T) *neighbours {
 	n.skillsThings(t, n.rightful[0].Client, upstream)
 	n.thingsKeptForTheTeam(t)
 	for key, value := range map[string]string{
-		"{version}": "1.0.0", "{cadence}": "daily", "{decision}": "revoke", "{month}": "2026-03", "{kind}": "timeout", "{folder}": "f",
+		"{version}": "1.0.0", "{cadence}": "daily", "{decision}": "revoke", "{month}": "2026-03", "{kind}": "timeout", "{folder}": "some_folder",
 		"{role}": "designer", "{token=none}": "none", "{email=me}": "owner@other.example",
 	} {
 		n.own(value, key)

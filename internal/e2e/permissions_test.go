@@ -64,6 +64,10 @@ func TestPromise9PagesAPIAndMCPAllowTheSameThings(t *testing.T) {
 					}
 					reply := c.take(t, w.filled(t, values))
 					assert.Less(t, reply.Status, http.StatusInternalServerError, "%s as %s: %.500s", w, role, reply.Body)
+					if w.isPage() && reply.Status == http.StatusForbidden {
+						said := strings.Contains(reply.Body, "That is not allowed") || strings.Contains(reply.Body, `role="alert"`)
+						assert.True(t, said, "%s refuses %s without a word", w, role)
+					}
 					if !refused(w, c, reply) {
 						letIn = append(letIn, role)
 					}
