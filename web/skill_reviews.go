@@ -38,6 +38,10 @@ func showSkillReviews(v *visit) error {
 
 // reviewed ends a form of the Reviews tab, on the page of the list that it was sent from.
 func (v *visit) reviewed(err error, done string) error {
+	// The page has no form for someone who may not send it.
+	if fault.Is(err, fault.Forbidden) {
+		return err
+	}
 	if err != nil {
 		return v.refuse(err, showSkillReviews)
 	}

@@ -68,7 +68,8 @@ func TestBrowserDecidesWhoMayDoWhatAndProvesIt(t *testing.T) {
 	admin.sees("agent of buyer now holds designer.")
 	call := agent.Invoke("sketch", servertest.Object{}).Want(http.StatusOK).At("metadata.call_id")
 	admin.open("/calls/" + call)
-	require.Regexp(t, `Allowed because\s+.*designer`, admin.text("main"))
+	require.Regexp(t, `Allowed because\s+team:agent may skill\.call; subscription \d+`, admin.text("main"))
+	require.Regexp(t, `(?s)^Allowed.*The caller holds designer`, ask("buyer/agent of buyer", "Call the skill named below", "sketch"))
 
 	t.Log("the log says who was refused and who changed what, and can be shown to be whole")
 	admin.follow("Audit log")
