@@ -44,3 +44,22 @@ func TestEvalRealToolsImport(t *testing.T) {
 		t.Logf("%d schemas were loosened", countRows(t, admin, "skill_import_tools WHERE notes::text LIKE '%not checked%'"))
 	})
 }
+
+func TestEvalRealDocumentsImport(t *testing.T) {
+	files, err := filepath.Glob(filepath.Join(os.Getenv("SKILLYARD_EVAL_DATA"), "openapi", "*"))
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	_, owner := importer(t)
+	for _, file := range files {
+		document, err := os.ReadFile(file)
+		require.NoError(t, err)
+		body := st.Object{"openapi": string(document), "base_url": st.Upstream(t, st.Echo)}
+		made := owner.Post(importsPath, body).Want(http.StatusCreated)
+		imported, skipped := len(made.Each("items", "name")), len(made.Each("skipped", "key"))
+		t.Logf("%s: %d imported; skipped: %s", filepath.Base(file), imported, made.At("skipped"))
+		require.GreaterOrEqual(t, 10*imported, 9*(imported+skipped))
+		again := owner.Post(importsPath, body).Want(http.StatusCreated)
+		require.Equal(t, "[]", again.At("items"))
+		require.Empty(t, owner.Get(importsPath+"/"+again.At("id")).At("counts.changed"))
+	}
+}

@@ -262,6 +262,9 @@ paths:
   /pets: {get: {operationId: listPets, summary: ` + summary + `, responses: {"200": {description: Pets.}}}}
   /owners: {get: {responses: {"200": {description: Owners.}}}}`}
 	}
+	misspelt := document("Lists.")
+	misspelt["secrets"] = st.Object{"kye": "OURS"}
+	require.Contains(t, owner.Post(importsPath, misspelt).Want(http.StatusBadRequest).At("error_message"), "needs no secret")
 	preview := owner.Post(importsPath+"/preview", document("Lists.")).Want(http.StatusCreated)
 	path := importsPath + "/" + preview.At("id")
 	require.Equal(t, []string{"key"}, preview.Each("secrets", "key"))

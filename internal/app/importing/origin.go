@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"skillyard/internal/fault"
@@ -77,6 +78,16 @@ func (o *Origin) check() error {
 		return checkAddress("mcp_url", o.MCPURL)
 	case o.BaseURL != "":
 		return checkAddress("base_url", o.BaseURL)
+	}
+	return nil
+}
+
+// checkBindings refuses a binding that the document has no use for, which is likely misspelt.
+func checkBindings(bindings map[string]string, needed []foreign.Secret) error {
+	for key := range bindings {
+		if !slices.ContainsFunc(needed, func(secret foreign.Secret) bool { return secret.Key == key }) {
+			return fault.Field("secrets", "The document needs no secret for %q. A preview lists those that it needs.", text.Clip(key, maxTitle))
+		}
 	}
 	return nil
 }

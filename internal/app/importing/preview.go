@@ -41,6 +41,9 @@ func (s *Service) refresh(ctx context.Context, actor authz.Actor, team identity.
 		return Import{}, err
 	}
 	reading, read, err := s.read(ctx, team.ID, origin)
+	if err == nil {
+		err = checkBindings(origin.Secrets, reading.Secrets)
+	}
 	if err != nil {
 		return Import{}, err
 	}

@@ -110,6 +110,9 @@ func (s *Service) Start(ctx context.Context, actor authz.Actor, slug string, id 
 
 // bind reads the document again, if a security scheme is to use another secret.
 func (s *Service) bind(ctx context.Context, actor authz.Actor, team identity.Team, i Import, secrets map[string]string) (Import, error) {
+	if err := checkBindings(secrets, i.Secrets); err != nil {
+		return i, err
+	}
 	bound := map[string]string{}
 	for _, secret := range i.Secrets {
 		bound[secret.Key] = secret.Name
@@ -117,9 +120,6 @@ func (s *Service) bind(ctx context.Context, actor authz.Actor, team identity.Tea
 	origin := i.Origin
 	origin.Secrets = map[string]string{}
 	for key, name := range secrets {
-		if _, needed := bound[key]; !needed {
-			return i, fault.Field("secrets", "%s needs no secret for %q.", i.Title, text.Clip(key, maxTitle))
-		}
 		if name = strings.TrimSpace(name); name != bound[key] {
 			origin.Secrets[key] = name
 		}
