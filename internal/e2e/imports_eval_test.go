@@ -55,7 +55,8 @@ func TestEvalRealDocumentsImport(t *testing.T) {
 		require.NoError(t, err)
 		body := st.Object{"openapi": string(document), "base_url": st.Upstream(t, st.Echo)}
 		made := owner.Post(importsPath, body).Want(http.StatusCreated)
-		imported, skipped := len(made.Each("items", "name")), len(made.Each("skipped", "key"))
+		// A webhook is listed as skipped, but is no operation that could be called.
+		imported, skipped := len(made.Each("items", "name")), len(made.Each("skipped", "key"))-strings.Count(made.At("skipped"), `"key":"webhook `)
 		t.Logf("%s: %d imported; skipped: %s", filepath.Base(file), imported, made.At("skipped"))
 		require.GreaterOrEqual(t, 10*imported, 9*(imported+skipped))
 		again := owner.Post(importsPath, body).Want(http.StatusCreated)

@@ -22,7 +22,11 @@ import (
 	"skillyard/internal/text"
 )
 
-const maxReason = 600
+const (
+	maxReason = 600
+	// checkedAtOnce shortens a large import, and leaves the other cores to calls.
+	checkedAtOnce = 2
+)
 
 // Config is what importing needs from the rest of the server.
 type Config struct {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
@@ -96,31 +98,43 @@ func (s *Service) examine(ctx context.Context, team identity.Team, i *Import, re
 		used[key] = true
 		return key
 	}
-	for _, candidate := range reading.Candidates {
-		c := candidate.Mended()
-		t := Tool{
-			Key: unique(c.Key), Wanted: text.Clip(c.Name, maxKey), Summary: text.Clip(c.Description, maxSummary),
-			Notes: c.Notes, Candidate: &c, Digest: c.Digest(),
-		}
-		switch old := stored[t.Key]; {
-		case old.PublishedDigest == t.Digest, old.State == Fresh && old.Digest == t.Digest:
-		case old.SkillID == nil:
-			err = s.checkFirst(ctx, c)
-		default:
-			t.Offer, err = s.checkNext(ctx, team, old.ID, c)
-		}
-		if t.Unfit, err = reasonOf(err); err != nil {
-			return nil, err
-		}
-		if t.Unfit != "" {
-			t.Candidate = nil
-		}
-		tools = append(tools, t)
+	tools = make([]Tool, len(reading.Candidates))
+	var examining errgroup.Group
+	examining.SetLimit(checkedAtOnce)
+	for n, candidate := range reading.Candidates {
+		key := unique(candidate.Key)
+		examining.Go(func() (err error) {
+			tools[n], err = s.examineOne(ctx, team, key, candidate, stored[key])
+			return err
+		})
+	}
+	if err := examining.Wait(); err != nil {
+		return nil, err
 	}
 	for _, skipped := range reading.Skipped {
 		tools = append(tools, Tool{Key: unique(skipped.Key), Unfit: text.Clip(skipped.Reason, maxReason)})
 	}
-	return tools, ctx.Err()
+	return tools, nil
+}
+
+func (s *Service) examineOne(ctx context.Context, team identity.Team, key string, candidate foreign.Candidate, old Tool) (t Tool, err error) {
+	if err := ctx.Err(); err != nil {
+		return t, err
+	}
+	c := candidate.Mended()
+	t = Tool{Key: key, Wanted: text.Clip(c.Name, maxKey), Summary: text.Clip(c.Description, maxSummary), Notes: c.Notes, Digest: c.Digest()}
+	switch {
+	case old.PublishedDigest == t.Digest, old.State == Fresh && old.Digest == t.Digest:
+	case old.SkillID == nil:
+		err = s.checkFirst(ctx, c)
+	default:
+		t.Offer, err = s.checkNext(ctx, team, old.ID, c)
+	}
+	if err == nil {
+		t.Candidate = &c
+	}
+	t.Unfit, err = reasonOf(err)
+	return t, err
 }
 
 // checkFirst makes the checks that need no catalogue. The run makes them all.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"skillyard/internal/app/core"
@@ -102,29 +103,38 @@ func (s *Service) checkBatch(ctx context.Context, actor authz.Actor, i *Import, 
 		return nil, err
 	}
 	names, began := byKey(named), time.Now()
-	for _, t := range tools {
-		one := checked{Tool: t}
-		var files bundle.Files
-		switch {
-		case !s.Policy.Allows(actor, authz.Publish, authz.Team(team.ID)):
-			err = fault.New(fault.Forbidden, "%s asked for it, but may no longer publish for this team.", actor.Name)
-		case t.SkillID == nil:
-			one.Name = names[t.Key].Name
-			files, err = t.Candidate.FirstVersion(one.Name, t.Queued.Terms)
-		default:
-			files, _, err = nextVersion(tx, team.ID, t)
+	batch = make([]checked, 0, len(tools))
+	var checking errgroup.Group
+	checking.SetLimit(checkedAtOnce)
+	for n := 0; n < len(tools) && time.Since(began) < checkTime; n++ {
+		batch = append(batch, checked{Tool: tools[n]})
+		one := &batch[n]
+		if one.SkillID == nil {
+			one.Name = names[one.Key].Name
 		}
-		if err == nil {
-			one.skill, err = s.config.Publishing.AdmitOne(ctx, team, files)
-		}
-		if one.refusal, err = reasonOf(err); err != nil {
-			return nil, err
-		}
-		if batch = append(batch, one); time.Since(began) > checkTime {
-			break
-		}
+		checking.Go(func() (err error) {
+			one.skill, err = s.admit(ctx, actor, team, one.Tool)
+			one.refusal, err = reasonOf(err)
+			return err
+		})
 	}
-	return batch, nil
+	return batch, checking.Wait()
+}
+
+func (s *Service) admit(ctx context.Context, actor authz.Actor, team identity.Team, t Tool) (_ manifest.Skill, err error) {
+	var files bundle.Files
+	switch {
+	case !s.Policy.Allows(actor, authz.Publish, authz.Team(team.ID)):
+		err = fault.New(fault.Forbidden, "%s asked for it, but may no longer publish for this team.", actor.Name)
+	case t.SkillID == nil:
+		files, err = t.Candidate.FirstVersion(t.Name, t.Queued.Terms)
+	default:
+		files, _, err = nextVersion(s.DB.Read(ctx), team.ID, t)
+	}
+	if err != nil {
+		return manifest.Skill{}, err
+	}
+	return s.config.Publishing.AdmitOne(ctx, team, files)
 }
 
 func (s *Service) commitBatch(ch *core.Change, i *Import, batch []checked) error {
