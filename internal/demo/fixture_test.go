@@ -84,9 +84,9 @@ func (r *replica) requireWhole(d *Demo) {
 	require.Equal(r.t, len(s.steps)-len(reports.steps)+imported,
 		r.count("audit_entries WHERE at < ? AND action NOT IN (?, 'billing.refund_span', 'skill.sunset') AND action !~ '^(report|badge)[.]'", now, loadBegun))
 	require.Equal(r.t, (len(teams)+1)*(days-1-dailyReportsFrom)+1, r.count("reports WHERE cadence = 'daily'"), "each subject's last days, and one sent by hand")
-	require.Equal(r.t, len(d.skills)+3, r.count("skills"), "two more are a SKILL.md, and one only a draft")
+	require.Equal(r.t, len(d.skills)+4, r.count("skills"), "two more are a SKILL.md, one is restricted, and one only a draft")
 	require.Equal(r.t, 2, r.count("skill_versions WHERE status = 'draft'"))
-	require.Equal(r.t, len(d.skills)+3+len(releases)+len([]release{brokenPatch, newMajor}), r.count("skill_versions WHERE status <> 'draft'"))
+	require.Equal(r.t, len(d.skills)+4+len(releases)+len([]release{brokenPatch, newMajor}), r.count("skill_versions WHERE status <> 'draft'"))
 	for _, one := range []string{"team_variables WHERE secret", "skill_versions WHERE status = 'deprecated' AND NOT sunset", "skill_versions WHERE sunset", "skill_versions WHERE shadow", "skills WHERE curation = 'in_review'"} {
 		require.Equal(r.t, 1, r.count(one), one)
 	}

@@ -44,6 +44,7 @@ var chapters = []func(*story){
 	raiseAlerts,
 	leaveAuditTrail,
 	shapeRoles,
+	restrictASkill,
 	keepReports,
 	previewAnImport,
 }
