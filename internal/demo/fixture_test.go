@@ -79,10 +79,12 @@ func (r *replica) requireWhole(d *Demo) {
 	require.Equal(r.t, len(s.calls), r.count("calls"))
 	imported := r.count("audit_entries JOIN budget_imports ON at = applied_at WHERE action <> 'billing.import'")
 	require.Equal(r.t, len(teams), imported, "an import audits each row too")
+	people := r.count("audit_entries JOIN people_imports ON at = applied_at WHERE action <> 'user.import'")
+	require.Equal(r.t, 5, people, "two people, and three places in teams")
 	reports := &story{settings: s.settings, until: now}
 	keepReports(reports)
-	require.Equal(r.t, len(s.steps)-len(reports.steps)+imported,
-		r.count("audit_entries WHERE at < ? AND action NOT IN (?, 'billing.refund_span', 'skill.sunset') AND action !~ '^(report|badge)[.]'", now, loadBegun))
+	require.Equal(r.t, len(s.steps)-len(reports.steps)+imported+people,
+		r.count("audit_entries WHERE at < ? AND action NOT IN (?, 'billing.refund_span', 'skill.sunset', 'skill.flag') AND action !~ '^(report|badge)[.]'", now, loadBegun))
 	require.Equal(r.t, (len(teams)+1)*(days-1-dailyReportsFrom)+1, r.count("reports WHERE cadence = 'daily'"), "each subject's last days, and one sent by hand")
 	require.Equal(r.t, len(d.skills)+4, r.count("skills"), "two more are a SKILL.md, one is restricted, and one only a draft")
 	require.Equal(r.t, 2, r.count("skill_versions WHERE status = 'draft'"))
