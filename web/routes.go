@@ -163,6 +163,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.form("/admin/settings/weights", showSettings, saveWeights)
 
 	mountImports(public, private)
+	mountSources(public, private)
 	mountRoles(public, private)
 	mountSignOn(public, private)
 	mountAccounts(public, private)

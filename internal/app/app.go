@@ -36,6 +36,7 @@ import (
 	"skillyard/internal/app/reviews"
 	"skillyard/internal/app/scraping"
 	"skillyard/internal/app/signon"
+	"skillyard/internal/app/sources"
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
 	"skillyard/internal/app/tuning"
@@ -95,6 +96,7 @@ type App struct {
 	Environment *environment.Service
 	Publishing  *publishing.Service
 	Importing   *importing.Service
+	Sources     *sources.Service
 	Releasing   *releasing.Service
 	Marketplace *marketplace.Service
 	Reviews     *reviews.Service
@@ -169,12 +171,16 @@ func New(deps Deps) (*App, error) {
 		Environment:       a.Environment,
 	})
 	a.Importing = importing.New(c, importing.Config{Publishing: a.Publishing, Environment: a.Environment, Gate: gate.New(deps.Runners), Guard: deps.Runners.Guard()})
+	a.Sources = sources.New(c, sources.Config{
+		Publishing: a.Publishing, Environment: a.Environment, Guard: deps.Runners.Guard(), MaxBundleBytes: deps.MaxBundleBytes, DataFolder: deps.DataFolder,
+	})
 	a.Tuning = tuning.New(c, a.Publishing)
 	return a, nil
 }
 
 // Close waits for the settlements that are on their way.
 func (a *App) Close() {
+	a.Sources.Close()
 	a.Invoking.EndShadows()
 	a.Meter.Close()
 	a.Marketplace.Close()

@@ -20,6 +20,7 @@ const (
 	ManageFeed          Action = "feed.manage"
 	ManageSecrets       Action = "secrets.manage"
 	ManageWebhooks      Action = "webhooks.manage"
+	ManageSources       Action = "sources.manage"
 	ReadJobs            Action = "jobs.read"
 	RetryJobs           Action = "jobs.retry"
 	ManageKeys          Action = "keys.manage"
@@ -77,6 +78,7 @@ var phrases = map[Action]string{
 	ManageFeed:          "make or revoke this team's feed tokens",
 	ManageSecrets:       "manage this team's settings and secrets",
 	ManageWebhooks:      "manage this team's webhooks",
+	ManageSources:       "manage this team's linked sources",
 	ReadJobs:            "read how the servers' jobs are doing",
 	RetryJobs:           "retry queued work",
 	ManageKeys:          "manage the keys that seal secrets",

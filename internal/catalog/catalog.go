@@ -82,6 +82,8 @@ type Version struct {
 	BundleDigest string
 	PublishedBy  int64
 	CreatedAt    time.Time
+	// SourceCommit is the Git commit that a linked source read it at, if one did.
+	SourceCommit string
 
 	Status        Status
 	Disabled      bool

@@ -31,7 +31,7 @@ func SaveDraft(tx db.Tx, s Submission, now time.Time) (*Listing, *Version, error
 		return nil, nil, err
 	}
 	listing.Draft = &Version{
-		ID: earlier.ID, SkillID: listing.ID, Version: string(Draft), Manifest: s.Manifest, BundleDigest: digest,
+		ID: earlier.ID, SkillID: listing.ID, Version: string(Draft), Manifest: s.Manifest, BundleDigest: digest, SourceCommit: s.SourceCommit,
 		PublishedBy: s.UserID, CreatedAt: now, Status: Draft, Rollout: Waiting, number: draftNumber,
 	}
 	s.Findings = append(manifest.Findings{}, s.Findings...)

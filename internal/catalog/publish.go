@@ -16,6 +16,8 @@ type Submission struct {
 	Notes
 	TeamID int64
 	UserID int64
+	// SourceCommit is empty unless it comes from a linked repository.
+	SourceCommit string
 	// Promote skips the canary and the wait.
 	Promote bool
 	// Hotfix is Promote for a patch. Shadow makes the version wait, and run on copies of calls.
@@ -44,7 +46,7 @@ func Publish(tx db.Tx, s Submission, now time.Time) (*Listing, *Version, error) 
 		return nil, nil, err
 	}
 	version := &Version{
-		SkillID: listing.ID, Version: s.Manifest.Version, Manifest: s.Manifest, BundleDigest: digest,
+		SkillID: listing.ID, Version: s.Manifest.Version, Manifest: s.Manifest, BundleDigest: digest, SourceCommit: s.SourceCommit,
 		PublishedBy: s.UserID, CreatedAt: now, Status: Active, Rollout: Waiting,
 	}
 	if date, err := time.Parse(time.DateOnly, s.Manifest.DeprecationDate); err == nil {

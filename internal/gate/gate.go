@@ -78,6 +78,16 @@ type inspection struct {
 func (g *Gate) Check(ctx context.Context, files bundle.Files, options Options) (Report, error) {
 	var report Report
 	report.Skills, report.General = manifest.Read(files)
+	return g.inspect(ctx, report, options)
+}
+
+// CheckAlone checks a copy of one skill that manifest.Read found, as if it were the whole upload.
+func (g *Gate) CheckAlone(ctx context.Context, skill manifest.Skill, options Options) (Report, error) {
+	skill.Manifest, skill.Findings = new(*skill.Manifest), slices.Clone(skill.Findings)
+	return g.inspect(ctx, Report{Skills: []manifest.Skill{skill}}, options)
+}
+
+func (g *Gate) inspect(ctx context.Context, report Report, options Options) (Report, error) {
 	in := &inspection{Gate: g, Options: options, known: map[string]*Known{}, words: map[string]search.Words{}, supplies: map[*manifest.Skill]supply{}}
 	for i := range report.Skills {
 		if skill := &report.Skills[i]; len(skill.Findings.Errors()) == 0 {

@@ -24,6 +24,7 @@ func schedule(a *app.App) []job {
 		once(a, "evaluate alerts", 5*time.Second, a.Alerting.Evaluate),
 		once(a, "probe skills", probing.RoundEvery, a.Probing.Round),
 		once(a, "read imported MCP servers again", time.Minute, a.Importing.QueueDue),
+		{"start the syncs of linked sources", time.Second, a.Sources.Tend},
 		once(a, "delete old uptime", time.Hour, a.Probing.DeleteOld),
 		{"learn from searches and calls", 2 * time.Second, a.Marketplace.Learn},
 		{"embed new versions", 2 * time.Second, a.Marketplace.Embed},

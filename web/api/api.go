@@ -45,6 +45,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountSecrets()
 	a.mountPublishing()
 	a.mountImports()
+	a.mountSources()
 	a.mountVersions()
 	a.mountRollouts()
 	a.mountOperations()

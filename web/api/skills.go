@@ -61,6 +61,7 @@ type Version struct {
 	RetiresAt *time.Time      `json:"retires_at,omitempty" doc:"When a deprecated version stops answering."`
 	Successor string          `json:"successor,omitempty"`
 	Digest    string          `json:"digest"`
+	Commit    string          `json:"commit,omitempty" doc:"The Git commit that a linked source published it from."`
 	CreatedAt time.Time       `json:"created_at"`
 }
 
@@ -107,7 +108,7 @@ func versionsOf(listing *catalog.Listing) []Version {
 	return each(listing.Versions, func(v *catalog.Version) Version {
 		return Version{
 			Version: v.Version, Status: catalog.StatusOf(listing.Curation, v.Status), Disabled: v.Disabled, RetiresAt: v.RetiresAt, Successor: v.Successor, Rollout: v.Rollout, Percent: listing.Share(v),
-			Price: v.Manifest.Price.Each.String(), Digest: v.BundleDigest, CreatedAt: v.CreatedAt,
+			Price: v.Manifest.Price.Each.String(), Digest: v.BundleDigest, Commit: v.SourceCommit, CreatedAt: v.CreatedAt,
 		}
 	})
 }

@@ -118,6 +118,9 @@ func addVersion(ch *core.Change, submission catalog.Submission) (*catalog.Listin
 	if submission.Findings.Has(gate.RuleRunsCommands) {
 		event.After["waived"] = gate.RuleRunsCommands
 	}
+	if submission.SourceCommit != "" {
+		event.After["commit"] = submission.SourceCommit
+	}
 	if submission.Hotfix {
 		event.After["hotfix"] = true
 	}

@@ -1,0 +1,128 @@
+package sources
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"skillyard/internal/db"
+)
+
+// A sync holds a connection for its lock, and its files in memory. Folders never wait for a slow server.
+const (
+	remoteAtOnce  = 3
+	foldersAtOnce = 2
+)
+
+// crew is this replica's syncs and watches.
+type crew struct {
+	ctx             context.Context
+	stop            context.CancelFunc
+	running         sync.WaitGroup
+	remote, folders *semaphore.Weighted
+	// syncs and watches hold a context.CancelFunc by source id.
+	syncs, watches sync.Map
+}
+
+func newCrew(ctx context.Context) *crew {
+	ctx, stop := context.WithCancel(ctx)
+	return &crew{ctx: ctx, stop: stop, remote: semaphore.NewWeighted(remoteAtOnce), folders: semaphore.NewWeighted(foldersAtOnce)}
+}
+
+// Close ends the syncs and watches, and waits for them. Tend must not be called again.
+func (s *Service) Close() {
+	s.crew.stop()
+	s.crew.running.Wait()
+}
+
+// start runs work in the background, unless such work on that source is running.
+func (s *Service) start(tasks *sync.Map, id int64, work func(context.Context)) {
+	ctx, cancel := context.WithCancel(s.crew.ctx)
+	if _, running := tasks.LoadOrStore(id, cancel); running {
+		cancel()
+		return
+	}
+	s.crew.running.Go(func() {
+		defer tasks.Delete(id)
+		defer cancel()
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.Log.Error("a sync panicked", "source", id, "error", cause)
+			}
+		}()
+		work(ctx)
+	})
+}
+
+// Tend starts the syncs that are due and a watch on each folder, and ends those of sources that are gone.
+func (s *Service) Tend(ctx context.Context) error {
+	var sources []Source
+	err := s.DB.Read(ctx).Select("id", "team_id", "kind", "address", "asked", "answered", "next_sync_at", "failure").
+		Find(&sources, "team_id IN (SELECT id FROM teams WHERE archived_at IS NULL)").Error
+	if err != nil {
+		return err
+	}
+	linked := map[any]bool{}
+	for _, source := range sources {
+		linked[source.ID] = true
+		if source.Kind == Folder && source.Failure == "" {
+			s.start(&s.crew.watches, source.ID, func(ctx context.Context) { s.watch(ctx, source) })
+		}
+		if s.due(source) {
+			s.start(&s.crew.syncs, source.ID, func(ctx context.Context) { s.syncAlone(ctx, source, false) })
+		}
+	}
+	for _, tasks := range []*sync.Map{&s.crew.syncs, &s.crew.watches} {
+		for id, cancel := range tasks.Range {
+			if !linked[id] {
+				cancel.(context.CancelFunc)()
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Service) due(source Source) bool {
+	return source.Asked > source.Answered || !source.NextSyncAt.After(s.Clock.Now())
+}
+
+// watch syncs at each save. A folder that cannot be watched is still polled, and the poll reports what is wrong with it.
+func (s *Service) watch(ctx context.Context, source Source) {
+	folder, err := s.openFolder(ctx, source)
+	if err != nil {
+		return
+	}
+	saves, err := folder.Watch(ctx)
+	// The first sync is for what was saved before the watch began.
+	for more := err == nil; more; _, more = <-saves {
+		s.syncAlone(ctx, source, true)
+	}
+}
+
+// syncAlone syncs under the source's lock. A poll leaves the source to a replica that holds it. A save
+// waits, since that replica may have read the folder already.
+func (s *Service) syncAlone(ctx context.Context, source Source, saved bool) {
+	slots, lock := s.crew.remote, fmt.Sprint("source ", source.ID)
+	if source.Kind == Folder {
+		slots = s.crew.folders
+	}
+	if slots.Acquire(ctx, 1) != nil {
+		return
+	}
+	defer slots.Release(1)
+	err := s.DB.Tx(ctx, func(tx db.Tx) error {
+		if saved {
+			if err := tx.Lock(lock); err != nil {
+				return err
+			}
+		} else if got, err := tx.TryLock(lock); !got {
+			return err
+		}
+		return s.sync(ctx, source.ID, saved)
+	})
+	if err != nil && ctx.Err() == nil {
+		s.Log.Error("a source was not synced", "source", source.ID, "error", err)
+	}
+}
