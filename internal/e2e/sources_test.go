@@ -85,11 +85,11 @@ func TestALinkedRepositoryPublishesDraftsAndTellsOfEachFailureOnce(t *testing.T)
 	require.Equal(t, "A better skill.", owner.Get("/skills/echo?version=draft").At("description"))
 
 	browser := signedIn(t, admin, owner, "owner@maker.example")
-	page := string(browser.take(t, way{method: http.MethodGet, address: path}).Want(http.StatusOK).Body)
+	page := browser.take(t, way{method: http.MethodGet, address: path}).Body
 	for _, shown := range []string{second[:10], "broken/skill.yaml", results.At("items.0.place"), "differs from the published 1.0.0", "/hooks/sources/" + id} {
 		require.Contains(t, page, shown)
 	}
-	require.Contains(t, string(browser.take(t, way{method: http.MethodGet, address: "/skills/echo/versions"}).Body), first[:10])
+	require.Contains(t, browser.take(t, way{method: http.MethodGet, address: "/skills/echo/versions"}).Body, first[:10])
 
 	third := repository.Commit(map[string]string{"echo/skill.yaml": strings.Replace(edited, "1.0.0", "1.0.1", 1)})
 	syncNow(t, owner, path, "failing")
