@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"os"
@@ -16,6 +17,7 @@ import (
 
 	"skillyard/internal/origin/origintest"
 	st "skillyard/internal/servertest"
+	"skillyard/internal/vault"
 )
 
 const sourcesPath = "/teams/maker/sources"
@@ -55,7 +57,10 @@ func guideText(name, body string) string {
 }
 
 func TestALinkedRepositoryPublishesDraftsAndTellsOfEachFailureOnce(t *testing.T) {
-	admin, owner := importer(t)
+	key := base64.StdEncoding.EncodeToString(vault.NewKey())
+	admin := st.Start(t, func(setup *st.Setup) { setup.SecretKey = []string{key} })
+	admin.Team("maker")
+	owner := admin.Member("maker", "owner")
 	admin.Replica()
 	repository, spec := origintest.StartGit(t, "sesame"), st.HTTPSpec("echo", st.Upstream(t, st.Echo), "")
 	first := repository.Commit(map[string]string{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -90,13 +91,20 @@ func (s *Service) due(source Source) bool {
 
 // watch syncs at each save. A folder that cannot be watched is still polled, and the poll reports what is wrong with it.
 func (s *Service) watch(ctx context.Context, source Source) {
+	var saves <-chan struct{}
 	folder, err := s.openFolder(ctx, source)
+	if err == nil {
+		saves, err = folder.Watch(ctx)
+	}
 	if err != nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(pollEvery[Folder]):
+		}
 		return
 	}
-	saves, err := folder.Watch(ctx)
 	// The first sync is for what was saved before the watch began.
-	for more := err == nil; more; _, more = <-saves {
+	for more := true; more; _, more = <-saves {
 		s.syncAlone(ctx, source, true)
 	}
 }
