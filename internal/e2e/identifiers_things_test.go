@@ -129,6 +129,9 @@ func (n *neighbours) teamsThings(t *testing.T, owner *st.Client, upstream string
 	n.theirs("HUSH_NAME", "NONE_NAME", "secrets/{name}", "{secret}")
 
 	n.theirID(t, created(owner, team+"/imports/preview", st.Object{"base_url": upstream, "openapi": privateDocument}).At("id"), "{team}/imports/{id}")
+	source := created(owner, team+"/sources", st.Object{"kind": "git", "url": upstream + "/hush.git", "token_secret": "HUSH_UNSET"}).At("id")
+	awaitSource(t, owner, team+"/sources/"+source, "state", "unreadable")
+	n.theirID(t, source, "sources/{id}")
 
 	subscription := created(owner, team+"/subscriptions", st.Object{"skill": "sold", "reason": "hush reason"}).At("id")
 	n.theirID(t, subscription, "subscriptions/{id}", "subscribers/{id}", "{subscription}")
@@ -179,6 +182,7 @@ func (n *neighbours) thingsKeptForTheTeam(t *testing.T) {
 	n.theirID(t, created(n.Client, "/curation/waivers", st.Object{"team": "first", "skill": "hush_skill", "reason": "hush"}).At("id"), "waivers/{id}")
 	n.theirID(t, created(n.Client, "/budget-imports", st.Form{"file": []byte("team,cost centre\nfirst,hush\n")}).At("id"), "budget-imports/{id}", "budgets/imports/{id}")
 	n.theirID(t, created(n.Client, "/people-imports", st.Form{"file": []byte("email,name\nhush@example.com,hush\n")}).At("id"), "people-imports/{id}", "people/imports/{id}")
+	n.theirID(t, created(n.Client, "/source-folders", st.Object{"team": "first", "path": t.TempDir()}).At("id"), "folders/{id}")
 	created(n.Client, "/roles", st.Object{"name": "designer", "kind": "named"})
 	n.theirID(t, created(n.Client, "/roles/designer/holders", st.Object{"who": "first/hush-agent"}).At("id"), "holders/{id}")
 	n.theirID(t, firstListed(n.Client, "/audit?team=first"), "entries/{id}")

@@ -49,7 +49,7 @@ func sendPush(t *testing.T, server *st.Server, id, secret string) int {
 }
 
 func failuresTold(as *st.Client) []string {
-	return slices.DeleteFunc(as.Get("/inbox").Each("items", "kind"), func(kind string) bool { return kind != "source.failed" })
+	return slices.DeleteFunc(as.Get("/notifications").Each("items", "kind"), func(kind string) bool { return kind != "source.failed" })
 }
 
 func guideText(name, body string) string {
