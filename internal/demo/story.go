@@ -47,6 +47,7 @@ var chapters = []func(*story){
 	restrictASkill,
 	keepReports,
 	previewAnImport,
+	linkASource,
 }
 
 // story is all that happens in the demo's past. It depends only on its end and the billing zone,

@@ -23,6 +23,8 @@ var closedFields = strings.Fields(`
 	allowance amount credit_limit monthly_cap price price_ceiling date from month since until time zone version range
 	email recipients owner successor who team teams slug skill skills role permissions allowed topics format tool_mode direction
 	issuer mcp_url base_url header secret prefix data_classification keys mark
+	token_secret webhook_secret access_key_secret secret_key_secret
+	/teams/{team}/sources:url /teams/{team}/sources:ref /teams/{team}/sources:endpoint /teams/{team}/sources:region /teams/{team}/sources:bucket
 	/billing/export-schedules:group /roles:name`)
 
 type fieldSchema struct {
