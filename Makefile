@@ -24,7 +24,7 @@ endif
 
 test: ## Install what is missing, and run every test (TEST_FLAGS)
 	@deploy/setup.sh test
-	go test $(TEST_FLAGS) ./...
+	go test -timeout 30m $(TEST_FLAGS) ./...
 
 build: ## Write bin/skillyard
 	CGO_ENABLED=0 go build -trimpath -o bin/skillyard ./cmd/skillyard

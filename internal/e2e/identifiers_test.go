@@ -38,6 +38,7 @@ func TestNoIdentifierFromOneTeamOpensAnythingOfAnothers(t *testing.T) {
 	// One route takes any id as the place up to which one's own inbox is read.
 	n.others["owner"].Post("/notifications/read", nil)
 
+	n.Running.StopJobs()
 	before := n.stored(t)
 	for _, w := range ways {
 		for _, mix := range n.mixes(t, w) {
@@ -174,12 +175,12 @@ func filtersOfTheAPI(t *testing.T, server *st.Server) (ways []way) {
 	return ways
 }
 
-// stored is a digest of each table, but for the audit log, which gains the refusals, and what jobs write by themselves.
+// stored is a digest of each table, but for the audit log, which gains the refusals.
 func (n *neighbours) stored(t *testing.T) (digests map[string]string) {
 	require.NoError(t, n.Running.App.DB.Pool.QueryRow(t.Context(), `
 		SELECT json_object_agg(tablename, query_to_xml(format(
 			$$SELECT md5(string_agg(r, '' ORDER BY r)) FROM (SELECT (to_jsonb(t) - 'last_used_at')::text AS r FROM %I t) rows$$, tablename), true, true, '')::text)
-		FROM pg_tables WHERE schemaname = current_schema() AND tablename !~ '^(audit|job|river|probe|search|measures|ledger_checks)'`).Scan(&digests))
+		FROM pg_tables WHERE schemaname = current_schema() AND tablename !~ '^audit'`).Scan(&digests))
 	return digests
 }
 

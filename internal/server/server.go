@@ -35,6 +35,8 @@ type Server struct {
 	URL string
 	// Failed gets an error if it stops listening by itself.
 	Failed <-chan error
+	// StopJobs ends the scheduled and queued work, and leaves requests answered.
+	StopJobs func()
 
 	settings    config.Server
 	demoSignIns []demo.SignIn
@@ -91,7 +93,8 @@ func (s *Server) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.onStop(stopJobs)
+	s.StopJobs = sync.OnceFunc(stopJobs)
+	s.onStop(s.StopJobs)
 	if _, err = io.WriteString(s.Out, welcome); err != nil {
 		return err
 	}
