@@ -36,6 +36,7 @@ var (
 		{"Feed", "/feed", "download", authz.ReadTeam},
 		{"Packs", "/packs", "pack", authz.ReadTeam},
 		{"Sources", "/sources", "switch", authz.ManageSources},
+		{"Imports", "/imports", "publish", authz.Publish},
 		{"Secrets", "/secrets", "key", authz.ManageSecrets},
 		{"Webhooks", "/webhooks", "send", authz.ManageWebhooks},
 		{"Members", "/members", "people", authz.ReadTeam},
