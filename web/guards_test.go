@@ -26,6 +26,11 @@ func TestEveryFormNeedsItsToken(t *testing.T) {
 		if route.Method != http.MethodPost || strings.HasPrefix(route.Path, "/api/") || route.Path == "/skills/register" || route.Path == "/mcp" {
 			continue
 		}
+		// A Git host signs its requests, and a session's cookie counts for nothing there.
+		if strings.HasPrefix(route.Path, "/hooks/") {
+			require.Equal(t, http.StatusUnauthorized, b.send(http.MethodPost, route.Path, nil).StatusCode)
+			continue
+		}
 		forms++
 		for _, form := range []url.Values{nil, {"_csrf": {"another token"}}} {
 			p := b.send(http.MethodPost, route.Path, form)
