@@ -41,7 +41,7 @@ func TestBrowserPublishesAnHTTPSkillAndThenADraft(t *testing.T) {
 	v.follow("Open skill")
 	v.sees("Look up an order: yes, #1 too.", "$0.015", "The order's number.")
 	v.follow("Try it")
-	v.fill("Input as JSON", `{"order": "A-17"}`)
+	v.fill("order", "A-17")
 	v.follow("Run")
 	v.sees("Succeeded")
 	require.Contains(t, v.text("#result"), "A-17")
