@@ -28,5 +28,5 @@ func TestAnOwnerAddsAWebhookAndChoosesMail(t *testing.T) {
 
 	require.Contains(t, b.get("/account/mail").HTML, `value="alerts" checked`)
 	b.post("/account/mail")
-	require.Contains(t, string(owner.Get("/notifications/mail").Body), `"topics":[]`)
+	require.Contains(t, owner.Get("/notifications/mail").Body, `"topics":[]`)
 }

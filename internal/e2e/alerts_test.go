@@ -260,7 +260,7 @@ func (a alerting) rules() {
 	}
 	a.owner.Do(http.MethodPatch, path, st.Object{"yellow_percent": 0.5, "orange_percent": 0.5, "orange_p95_ms": 10}).Want(http.StatusOK)
 	require.JSONEq(a, `{"least_calls": 20, "yellow_percent": 0.5, "orange_percent": 0.5, "orange_p95_ms": 10, "down_minutes": 5, "degrade": true, "roll_back": true}`,
-		string(a.owner.Get(path).Body))
+		a.owner.Get(path).Body)
 	a.live(1, "1.0.0", 1, time.Second)
 	require.Equal(a, "true", a.open().At("items.0.degraded"))
 	a.owner.Do(http.MethodPatch, path, st.Object{"degrade": false}).Want(http.StatusOK)

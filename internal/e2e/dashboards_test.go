@@ -94,7 +94,7 @@ func TestDashboardsMergeReplicasAndKeepTeamsApart(t *testing.T) {
 	want(dependencies, map[string]string{"items.0.grade": "failing", "items.0.own_errors": "2", "incidents.0.call_id": ours})
 	want(failures, map[string]string{"by_cause.0.calls": "2", "by_cause.0.call_id": ours, "by_input.0.calls": "1"})
 	require.Empty(t, failures.Each("caller_mistakes", "code"))
-	require.NotContains(t, string(dependencies.Body)+string(subscriber.Get("/skills/moody/health/timeline").Want(http.StatusOK).Body), `"calls"`)
+	require.NotContains(t, dependencies.Body+subscriber.Get("/skills/moody/health/timeline").Want(http.StatusOK).Body, `"calls"`)
 	require.Empty(t, subscriber.Get("/health").Each("items", "skill"))
 	subscriber.Get("/health/dependencies?team=rival").WantError(http.StatusForbidden, "FORBIDDEN")
 	subscriber.Get("/health?window=2h").WantError(http.StatusBadRequest, "INVALID_REQUEST")

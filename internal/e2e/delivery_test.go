@@ -18,15 +18,10 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/identity"
 	"skillyard/internal/notify"
-	"skillyard/internal/queue"
 	st "skillyard/internal/servertest"
 	"skillyard/internal/vault"
 	"skillyard/internal/webhook"
 )
-
-func enqueue(t *testing.T, s *st.Server, job queue.Job) {
-	require.NoError(t, s.Running.App.QuietChange(t.Context(), authz.System(), func(ch *core.Change) error { return ch.Enqueue(job) }))
-}
 
 func TestMessagesGoOutByMailAndSignedWebhook(t *testing.T) {
 	const hooks = "/teams/maker/webhooks"
@@ -84,7 +79,7 @@ func TestMessagesGoOutByMailAndSignedWebhook(t *testing.T) {
 	box.Await("maintainer@maker.example", "Granted")
 	require.Len(t, box.All(), 2)
 	for _, path := range []string{hooks, "/audit"} {
-		require.NotRegexp(t, "hidden|whsec_", string(s.Get(path).Want(http.StatusOK).Body))
+		require.NotRegexp(t, "hidden|whsec_", s.Get(path).Want(http.StatusOK).Body)
 	}
 
 	// What was given up shows among the jobs, and can be tried again.

@@ -67,7 +67,7 @@ func TestRestrictedCallsNeedConsentKeepHashesAndAreLogged(t *testing.T) {
 	require.NotRegexp(t, "psoria|patient-zero", storedPayloads(t, s))
 	require.Contains(t, agent.Post("/tools/select", st.Object{"task": "records", "format": "mcp"}).At("tools.0.description"), "consent_id")
 
-	rows, err := csv.NewReader(strings.NewReader(string(auditor.Get("/privacy/privacy_audit_log.csv").Want(http.StatusOK).Body))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(auditor.Get("/privacy/privacy_audit_log.csv").Want(http.StatusOK).Body)).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows, 4)
 	require.Equal(t, []string{answer.At("metadata.call_id"), "records", "'=care", "c-1", "succeeded"}, []string{rows[2][1], rows[2][2], rows[2][8], rows[2][9], rows[2][10]})

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"skillyard/internal/app/core"
+	"skillyard/internal/authz"
 	"skillyard/internal/notify"
 	st "skillyard/internal/servertest"
 )
@@ -28,7 +30,7 @@ func TestPromtoolAcceptsTheRulesAndAScrape(t *testing.T) {
 
 	s := st.Start(t)
 	s.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "1").Invoke("echo", st.Object{})
-	enqueue(t, s, notify.Mail{})
+	require.NoError(t, s.Running.App.QuietChange(t.Context(), authz.System(), func(ch *core.Change) error { return ch.Enqueue(notify.Mail{}) }))
 	_, scraped := scrape(t, s, s.Token)
 	promtool(scraped, "check", "metrics")
 	rules, err := os.ReadFile(folder + "alerts.yml")

@@ -85,7 +85,7 @@ func scoreRows(q *gorm.DB) (map[int64][]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
+	defer func() { _ = rows.Close() }()
 	found := map[int64][]Row{}
 	for rows.Next() {
 		var r Row

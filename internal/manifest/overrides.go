@@ -128,7 +128,7 @@ func (o Overrides) Over(declared *Manifest) *Manifest {
 	tuned := *declared
 	for _, s := range Settings {
 		if written, ok := o[s.Name]; ok {
-			s.set(&tuned, written)
+			_ = s.set(&tuned, written)
 		}
 	}
 	return &tuned

@@ -91,7 +91,8 @@ func (s *scanner) fits(at int, pattern string) bool {
 		return false
 	}
 	for i := range len(pattern) {
-		c, ok := s.text[at+i], false
+		c := s.text[at+i]
+		var ok bool
 		switch pattern[i] {
 		case '9':
 			ok = isDigit(c)

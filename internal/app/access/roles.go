@@ -13,7 +13,7 @@ import (
 	"skillyard/internal/query"
 )
 
-// NoRole, in place of a deleted organisation role, leaves its holders with none.
+// NoRole replaces a deleted organisation role to leave its holders with none.
 const NoRole = "none"
 
 // Role is a role and how many hold it.

@@ -77,7 +77,7 @@ func TestTheWeeklyReportHasTheTrendTheWorstFailuresAndTheUnused(t *testing.T) {
 
 	curator := y.Person("curator@example.com", "curator").Get("/reports/" + report.At("id")).Want(http.StatusOK)
 	require.Equal(t, "31", curator.At("trend.3.calls"))
-	require.NotContains(t, string(curator.Body), "cost", "a curator may not read billing")
+	require.NotContains(t, curator.Body, "cost", "a curator may not read billing")
 
 	sent := y.owner.Post("/teams/maker/report-schedules/weekly/send", nil).Want(http.StatusCreated)
 	require.Equal(t, []string{"2026-02-17", "57"}, []string{sent.At("trend.3.first_day"), sent.At("trend.3.calls")})

@@ -60,7 +60,7 @@ func TestPromise10_AReportHoldsOnlyWhatItsReaderMaySeeWhenSentAndWhenOpened(t *t
 
 	require.Contains(t, y.box.Await(ownerAddress, "2 open alerts, 2 withdrawals").Text, "secret is down.")
 	mail := y.box.Await("finance@example.com", "maker: 1 withdrawal, 1 release, 1 health change")
-	require.NotRegexp(t, "secret|private|is down", mail.Text+mail.HTML+string(finance.Get(path).Want(http.StatusOK).Body))
+	require.NotRegexp(t, "secret|private|is down", mail.Text+mail.HTML+finance.Get(path).Want(http.StatusOK).Body)
 	outsider.Get(path).Want(http.StatusNotFound)
 	require.Empty(t, outsider.Get("/reports").Each("items", "id"))
 	weekly := "/reports/" + y.Post("/report-schedules/weekly/send", nil).Want(http.StatusCreated).At("id")

@@ -16,7 +16,7 @@ func TestAScheduleCanBeMovedAndPausedAndRefusesBadInput(t *testing.T) {
 		"24-hour clock": {"time": "25:00"}, "IANA": {"zone": "Local"}, "1 for Monday": {"day": 8},
 		"stranger@example.com": {"recipients": []string{"stranger@example.com"}}, "list@example.com": {"recipients": []string{"list@example.com"}},
 	} {
-		require.Contains(t, string(y.schedule("weekly", change).WantError(http.StatusBadRequest, "INVALID_REQUEST").Body), words)
+		require.Contains(t, y.schedule("weekly", change).WantError(http.StatusBadRequest, "INVALID_REQUEST").Body, words)
 	}
 	y.schedule("hourly", st.Object{}).WantError(http.StatusBadRequest, "INVALID_REQUEST")
 

@@ -35,7 +35,7 @@ func (s *Service) Link(ctx context.Context, actor authz.Actor, slug string, kind
 		return Source{}, err
 	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
-		if err := ch.Tx.Lock(fmt.Sprint("sources of ", team.ID)); err != nil {
+		if err := ch.Lock(fmt.Sprint("sources of ", team.ID)); err != nil {
 			return err
 		}
 		if err := identity.NeedOpen(ch.Tx, team.ID); err != nil {
