@@ -4,6 +4,8 @@ LISTEN ?= 127.0.0.1:8080
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI := .cache/bin/golangci-lint-$(GOLANGCI_VERSION)
+# Its findings are cached with absolute paths, so a cache shared with another checkout reports that one's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
 ifeq ($(shell uname -s),Darwin)
 SANDBOX := --sandbox=off

@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"cmd", "internal/e2e", "internal/servertest"},
 	{"internal/cli"},
 	{"internal/server"},
-	{"web", "internal/jobs", "internal/demo", "internal/client", "internal/scaffold"},
+	{"web", "internal/jobs", "internal/demo", "internal/client", "internal/scaffold", "internal/agent", "internal/edge"},
 	{"views"},
 	{"internal/app"},
 	{"internal/gate", "internal/foreign", "internal/origin", "internal/export"},
@@ -25,7 +25,7 @@ var layers = [][]string{
 	{
 		"internal/snippet", "internal/manifest", "internal/bundle", "internal/schema", "internal/sandbox", "internal/egress", "internal/money",
 		"internal/fault", "internal/db", "internal/config", "internal/clock", "internal/text", "internal/paging", "internal/lru", "internal/mask", "internal/vault",
-		"internal/queue", "internal/smtp", "internal/webhook", "internal/openid", "internal/sheet",
+		"internal/queue", "internal/smtp", "internal/webhook", "internal/openid", "internal/sheet", "internal/steps",
 		"static", "migrations", "policies", "examples", "deploy",
 	},
 }
@@ -33,7 +33,7 @@ var layers = [][]string{
 var domains = []string{
 	"internal/identity", "internal/authz", "internal/catalog", "internal/search", "internal/subscription",
 	"internal/ledger", "internal/calls", "internal/health", "internal/outside", "internal/audit", "internal/notify", "internal/secrets",
-	"internal/rollout", "internal/review", "internal/feed", "internal/toolset", "internal/alert",
+	"internal/rollout", "internal/review", "internal/feed", "internal/toolset", "internal/alert", "internal/async", "internal/workflow",
 }
 
 func layerOf(t *testing.T, path string) (layer int, name string) {
