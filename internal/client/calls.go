@@ -18,6 +18,7 @@ type Invocation struct {
 	Purpose        string          `json:"purpose,omitempty"`
 	ConsentID      string          `json:"consent_id,omitempty"`
 	IdempotencyKey string          `json:"-"`
+	Traceparent    string          `json:"-"`
 }
 
 // Result is how a call ended. Only a past call has a Trace.
@@ -52,6 +53,9 @@ func (c *Client) Invoke(ctx context.Context, skill string, call Invocation) (Rep
 	}
 	if call.IdempotencyKey != "" {
 		r.header.Set("Idempotency-Key", call.IdempotencyKey)
+	}
+	if call.Traceparent != "" {
+		r.header.Set("Traceparent", call.Traceparent)
 	}
 	return exchange[Result](ctx, c, r)
 }

@@ -11,7 +11,9 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
+	"time"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
@@ -41,6 +43,8 @@ type Error struct {
 	Findings manifest.Findings `json:"findings"`
 	Metadata Metadata          `json:"metadata"`
 	Raw      json.RawMessage   `json:"-"`
+	// RetryAfter is zero unless the server said how long to wait.
+	RetryAfter time.Duration `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -117,7 +121,8 @@ func (c *Client) refusal(response *http.Response) error {
 		return fault.New(fault.Unavailable, "%s redirects to %s. Give the server's own address in --url.", c.url, location)
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-	refusal := &Error{Raw: body}
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+	refusal := &Error{Raw: body, RetryAfter: time.Duration(seconds) * time.Second}
 	if err != nil || json.Unmarshal(body, refusal) != nil || refusal.Code == "" {
 		return c.stranger(fmt.Sprint("HTTP ", response.StatusCode))
 	}
