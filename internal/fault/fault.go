@@ -25,6 +25,7 @@ const (
 	VersionRetired  Code = "VERSION_RETIRED"
 	TooLarge        Code = "TOO_LARGE"
 	InvalidSkill    Code = "INVALID_SKILL"
+	DepthExceeded   Code = "DEPENDENCY_DEPTH_EXCEEDED"
 	RateLimited     Code = "RATE_LIMITED"
 	SkillFailed     Code = "SKILL_FAILED"
 	SchemaMismatch  Code = "SCHEMA_MISMATCH"

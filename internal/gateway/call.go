@@ -25,6 +25,8 @@ type call struct {
 	sampled     bool
 	cause       Cause
 
+	// children counts the calls that the skill has made.
+	children int
 	// marked is the values of the fields that the schemas mark as sensitive.
 	marked []string
 	// last is the latest attempt, and ran how long it took.

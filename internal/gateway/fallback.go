@@ -23,10 +23,10 @@ func (b backup) words() string {
 // backups is empty for a backup's own call, so that two skills may back each other up.
 func (c *call) backups() (backups []backup) {
 	m := c.target.Manifest
-	if c.Parent != nil {
+	if c.Parent != nil && !c.Parent.Dependency {
 		return nil
 	}
-	if m.Fallback.Skill != "" {
+	if m.Fallback.Skill != "" && !(Lineage{Chain: c.ancestors()}).passesThrough(m.Fallback.Skill) {
 		backups = append(backups, backup{skill: m.Fallback.Skill})
 	}
 	if version := m.VersionPolicy.Fallback; version != "" && version != m.Version {
@@ -68,6 +68,9 @@ func (g *Gateway) askBackups(ctx context.Context, c *call) bool {
 		return false
 	}
 	until := time.Now().Add(c.timeout())
+	if c.Parent != nil {
+		until = time.Now().Add(min(c.timeout(), timeLeft(ctx)))
+	}
 	for _, b := range backups {
 		if limit := time.Until(until); limit > 0 && ctx.Err() == nil && c.ask(ctx, b, limit) {
 			return true
@@ -77,9 +80,13 @@ func (g *Gateway) askBackups(ctx context.Context, c *call) bool {
 }
 
 func (c *call) ask(ctx context.Context, b backup, limit time.Duration) bool {
+	parent := &Parent{CallID: c.result.CallID.String(), TeamID: c.originTeam(), Classification: c.classification(), Marks: c.target.Marks, Limit: limit}
+	if above := c.Parent; above != nil {
+		parent.Marked, parent.Secrets, parent.Chain = above.Marked, above.Secrets, above.Chain
+	}
 	result, err := c.access.CallAsOwner(ctx, b.skill, Request{
 		Version: b.version, Input: c.Input, EndUser: c.EndUser, Purpose: c.Purpose, ConsentID: c.ConsentID, Traceparent: c.traceparent(0),
-		Parent: &Parent{CallID: c.result.CallID.String(), TeamID: c.originTeam(), Classification: c.target.Manifest.Security.Classification, Marks: c.target.Marks, Limit: limit},
+		Parent: parent,
 	})
 	if err != nil {
 		c.decide("fallback", "%s could not be called (%s).", b.words(), fault.From(err).Code)

@@ -47,7 +47,8 @@ func (c *call) endTrace(ctx context.Context) *fault.Error {
 	if c.result.Data != nil {
 		t.Output = payloadOf(c.result.Data)
 	}
-	if class == manifest.Restricted {
+	// A skill may put a marked value anywhere in a child's input, in any form.
+	if class == manifest.Restricted || c.Parent != nil && c.Parent.Marked {
 		t.DropPayloads(HashesOnly, c.endUser)
 		return t.ErrorWithoutPayloads(c.result.Err)
 	}
@@ -57,7 +58,7 @@ func (c *call) endTrace(ctx context.Context) *fault.Error {
 	}
 	var inherited Marks
 	if c.Parent != nil {
-		inherited = c.Parent.Marks
+		inherited, c.marked = c.Parent.Marks, append(c.marked, c.Parent.Secrets...)
 	}
 	input := c.hideMarked(c.Input, c.target.Marks.Input, inherited.Input)
 	output := c.hideMarked(c.result.Data, c.target.Marks.Output, inherited.Output)

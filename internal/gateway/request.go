@@ -35,7 +35,15 @@ type Parent struct {
 	TeamID int64
 	// Classification is the parent's. Its data stays as private in the child.
 	Classification manifest.Classification
-	Marks          Marks
+	// Marks are the parent's, for a backup, whose input and output have the same shape.
+	Marks Marks
+	// Marked and Secrets say that the input may hold, anywhere, values that must not be shown.
+	Marked  bool
+	Secrets []string
+	// Chain names the skills that wait for the child. A backup takes its skill's place, and its chain.
+	Chain []string
+	// Dependency is false for a backup.
+	Dependency bool
 	// Limit is the most time that the child may take.
 	Limit time.Duration
 }
@@ -75,6 +83,8 @@ type Route interface {
 // Caller makes a call for a skill, as the team that owns it, which pays.
 type Caller interface {
 	CallAsOwner(ctx context.Context, skill string, request Request) (*Result, error)
+	// ChooseAsOwner gives the version that the call would run.
+	ChooseAsOwner(ctx context.Context, skill string, request Request) (Target, error)
 }
 
 // Target is the version that a call goes to, and its price for this caller.

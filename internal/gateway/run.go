@@ -15,7 +15,7 @@ func (g *Gateway) run(ctx context.Context, c *call) error {
 	began := time.Now()
 	reply := runner.Run(ctx, Attempt{
 		Program: &c.target.Program, CallID: c.result.CallID.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(len(c.trace.Attempts) + 1),
-		Environment: c.environment, UserHash: c.endUser.String(), Input: c.Input,
+		Environment: c.environment, UserHash: c.endUser.String(), Input: c.Input, Nested: c.nested(len(c.trace.Attempts) + 1), Depth: len(c.ancestors()),
 	})
 	c.ran = time.Since(began)
 	c.last = c.environment.scrubReply(c.target.Classify(reply))

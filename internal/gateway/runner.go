@@ -46,6 +46,10 @@ type Attempt struct {
 	UserHash string
 	// Input is a JSON object that fits the input schema, defaults filled in.
 	Input json.RawMessage
+	// Nested calls other skills. It is nil if the manifest names none.
+	Nested Nested
+	// Depth is how many skills are waiting for this one, from 0 to MaxDepth.
+	Depth int
 }
 
 // Reply is how an attempt ended.

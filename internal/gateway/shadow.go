@@ -79,6 +79,13 @@ func (g *Gateway) startShadow(c *call, input json.RawMessage) {
 		private:   c.trace.Sensitive || c.target.Shadow.Manifest.Security.Classification.Sensitive() || c.target.Marks.Output != nil || c.target.Shadow.Marks.Output != nil,
 		consented: c.checkConsent(c.target.Shadow.Manifest) == nil,
 	}
+	if m := c.target.Shadow.Manifest; len(m.Dependencies) > 0 {
+		lineage := c.lineage(0)
+		// The shadow's own secrets and marks are not the call's, so its children keep no payloads.
+		lineage.Marked = true
+		copied.attempt.Nested = NewNested(c.access.Route, m, lineage)
+	}
+	copied.attempt.Depth = len(c.ancestors())
 	if c.result.Err != nil {
 		copied.refusal = c.result.Err.Code
 	}

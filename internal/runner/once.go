@@ -28,7 +28,7 @@ func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, environme
 	defer cancel()
 	id := gateway.NewCallID(time.Now())
 	reply := runnable.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
-		Program: &runnable.Program, Trial: true, CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: environment,
+		Program: &runnable.Program, Trial: true, CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: environment, Nested: offline{m},
 	}))
 	if ctx.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
 		reply.Err = gateway.TimedOut(m.Name, m.Limits.Timeout())

@@ -24,6 +24,7 @@ var statuses = map[fault.Code]int{
 	fault.VersionRetired:  http.StatusGone,
 	fault.TooLarge:        http.StatusRequestEntityTooLarge,
 	fault.InvalidSkill:    http.StatusUnprocessableEntity,
+	fault.DepthExceeded:   http.StatusUnprocessableEntity,
 	fault.RateLimited:     http.StatusTooManyRequests,
 	fault.SkillFailed:     http.StatusBadGateway,
 	fault.SchemaMismatch:  http.StatusBadGateway,

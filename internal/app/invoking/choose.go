@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/Masterminds/semver/v3"
+
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
 	"skillyard/internal/fault"
@@ -24,6 +26,8 @@ type chooser struct {
 	team, origin *authz.TeamAccess
 	// terms is nil when a team calls its own skill.
 	terms *terms
+	// declared is nil unless the skill is called as a dependency. The declared range binds the version_policy's fallback too.
+	declared *semver.Constraints
 	// draw, from 0 to 99, decides once for the call whether a canary gets it.
 	draw int
 }
@@ -85,7 +89,7 @@ func (c *chooser) version(requested string, now time.Time) (version *catalog.Ver
 		return nil, "", c.disabled(c.listing.Name)
 	}
 	open := func(v *catalog.Version) bool {
-		return c.covers(v) && c.mayUseData(v) && c.cleared(v) && c.affords(v, now) && c.hasRole(v) && v.Usable(now) && !v.Disabled
+		return c.covers(v) && c.declares(v) && c.mayUseData(v) && c.cleared(v) && c.affords(v, now) && c.hasRole(v) && v.Usable(now) && !v.Disabled
 	}
 	// The policy is that of the version that this caller would get if all were open to it.
 	var policy manifest.VersionPolicy
@@ -146,6 +150,10 @@ func (c *chooser) draft(requested string) (*catalog.Version, error) {
 
 func (c *chooser) covers(v *catalog.Version) bool {
 	return c.terms == nil || c.terms.versions.Check(v.Number())
+}
+
+func (c *chooser) declares(v *catalog.Version) bool {
+	return c.declared == nil || c.declared.Check(v.Number())
 }
 
 // cleared keeps a subscription that began on open data from a later version with sensitive data.

@@ -10,8 +10,10 @@ import (
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 	"skillyard/internal/notify"
+	"skillyard/internal/subscription"
 )
 
 // tab is what one skill has spent in a day, on this replica, on calls made for one calling team.
@@ -25,36 +27,82 @@ type tab struct {
 // CallAsOwner implements gateway.Caller. Trouble with the owning team's budget or subscription is
 // not the first caller's business: they get UNAVAILABLE, and the owner is told.
 func (c *chooser) CallAsOwner(ctx context.Context, skill string, request gateway.Request) (*gateway.Result, error) {
-	s, owner := c.service, c.listing
-	tab := s.tabs.GetOrMake(teamAndSkill{request.Parent.TeamID, owner.ID}, func() *tab { return &tab{} })
+	tab := c.tabFor(request)
 	result, err := c.callOnTab(ctx, tab, skill, request)
 	cause := err
 	if err == nil && result.Err != nil {
 		cause = result.Err
 	}
-	if !fault.Is(cause, fault.BudgetExceeded) && !fault.Is(cause, fault.NotSubscribed) && !fault.Is(cause, fault.Forbidden) && !fault.Is(cause, fault.NotFound) {
-		return result, err
+	if ownersTrouble(cause) {
+		return nil, c.tellOwner(ctx, tab, skill, cause)
 	}
+	return result, err
+}
+
+func ownersTrouble(err error) bool {
+	return fault.Is(err, fault.BudgetExceeded) || fault.Is(err, fault.NotSubscribed) || fault.Is(err, fault.Forbidden) || fault.Is(err, fault.NotFound)
+}
+
+func (c *chooser) tabFor(request gateway.Request) *tab {
+	return c.service.tabs.GetOrMake(teamAndSkill{request.Parent.TeamID, c.listing.ID}, func() *tab { return &tab{} })
+}
+
+func (c *chooser) tellOwner(ctx context.Context, tab *tab, skill string, cause error) error {
+	s, owner := c.service, c.listing
 	if tab.firstAlert() {
 		s.record(ctx, "a refused call between skills", func(ch *core.Change) error {
 			title := fmt.Sprintf("%s could not call %s. %s", owner.Name, skill, fault.From(cause).Message)
 			return ch.NotifyTeam(owner.TeamID, authz.Release, notify.Message{Kind: "call.nested_refused", Title: title, Link: "/skills/" + owner.Name})
 		})
 	}
-	return nil, fault.New(fault.Unavailable, "%s cannot call a skill that it needs. Its team has been told.", owner.Name)
+	return gateway.CannotCall("%s cannot call a skill that it needs. Its team has been told.", owner.Name)
 }
 
-func (c *chooser) callOnTab(ctx context.Context, tab *tab, skill string, request gateway.Request) (*gateway.Result, error) {
+// ChooseAsOwner implements gateway.Caller.
+func (c *chooser) ChooseAsOwner(ctx context.Context, skill string, request gateway.Request) (target gateway.Target, err error) {
+	access, err := c.admitAsOwner(ctx, skill, request)
+	if err == nil {
+		target, err = access.Choose(request.Version)
+	}
+	if ownersTrouble(err) {
+		err = c.tellOwner(ctx, c.tabFor(request), skill, err)
+	}
+	return target, err
+}
+
+// NestedFor makes calls for a stored call of one of a skill's versions, whose manifest is m.
+func (s *Service) NestedFor(ctx context.Context, m *manifest.Manifest, lineage gateway.Lineage) (gateway.Nested, error) {
+	listing, err := s.listing(ctx, m.Name)
+	if err != nil {
+		return nil, err
+	}
+	return gateway.NewNested(&chooser{service: s, listing: listing}, m, lineage), nil
+}
+
+func (c *chooser) admitAsOwner(ctx context.Context, skill string, request gateway.Request) (*gateway.Access, error) {
 	s, owner := c.service, c.listing
-	tab.turnTo(s.Clock.Now())
 	access, err := s.Admit(ctx, authz.Skill(owner.Name, owner.TeamID), "", skill)
 	if err != nil {
 		return nil, err
 	}
-	if access.Route.(*chooser).origin, err = s.accessOf(ctx, request.Parent.TeamID); err != nil {
+	access.Rule += "; for " + owner.Name
+	child := access.Route.(*chooser)
+	if child.origin, err = s.accessOf(ctx, request.Parent.TeamID); err != nil {
 		return nil, err
 	}
-	access.Rule += "; for " + owner.Name
+	if request.Parent.Dependency && request.Version != "" {
+		child.declared, err = subscription.ParseRange("version", request.Version)
+	}
+	return access, err
+}
+
+func (c *chooser) callOnTab(ctx context.Context, tab *tab, skill string, request gateway.Request) (*gateway.Result, error) {
+	s := c.service
+	tab.turnTo(s.Clock.Now())
+	access, err := c.admitAsOwner(ctx, skill, request)
+	if err != nil {
+		return nil, err
+	}
 	// A version that cannot be chosen is the pipeline's to refuse and record.
 	target, _ := access.Choose(request.Version)
 	reserved := target.Price.Ceiling()
