@@ -44,6 +44,7 @@ require golang.org/x/oauth2 v0.38.0
 
 require (
 	codeberg.org/go-pdf/fpdf v0.12.0
+	github.com/cenkalti/backoff/v4 v4.3.0
 	github.com/coreos/go-oidc/v3 v3.22.0
 	github.com/emersion/go-smtp v0.26.0
 	github.com/go-git/go-git/v5 v5.19.4
@@ -135,7 +136,6 @@ require (
 	github.com/aymerick/douceur v0.2.0 // indirect
 	github.com/bmatcuk/doublestar/v4 v4.10.4 // indirect
 	github.com/casbin/govaluate v1.3.0 // indirect
-	github.com/cenkalti/backoff/v4 v4.3.0 // indirect
 	github.com/cli/browser v1.3.0 // indirect
 	github.com/dustin/go-humanize v1.1.0
 	github.com/fatih/color v1.19.0 // indirect
