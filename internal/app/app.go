@@ -4,6 +4,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"skillyard/internal/app/access"
@@ -17,6 +18,7 @@ import (
 	"skillyard/internal/app/closing"
 	"skillyard/internal/app/core"
 	"skillyard/internal/app/dashboards"
+	"skillyard/internal/app/deferring"
 	"skillyard/internal/app/environment"
 	"skillyard/internal/app/exporting"
 	"skillyard/internal/app/feeds"
@@ -102,6 +104,7 @@ type App struct {
 	Reviews     *reviews.Service
 	Feeds       *feeds.Service
 	Invoking    *invoking.Service
+	Deferring   *deferring.Service
 	Tools       *tools.Service
 	Probing     *probing.Service
 	Tuning      *tuning.Service
@@ -155,9 +158,14 @@ func New(deps Deps) (*App, error) {
 		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(a.Scraping.Wrap(meter)))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	if a.Privacy, err = privacy.New(c, a.Invoking.Gateway(), deps.DataFolder); err != nil {
-		a.Close()
+		a.Marketplace.Close()
+		meter.Close()
 		return nil, err
 	}
+	a.Deferring = deferring.New(c, deferring.Config{
+		Invoking: a.Invoking, Meter: meter, Keys: deps.ResultKeys, Sender: webhook.NewSender(deps.Runners.Guard()), Outlived: a.Privacy.Outlived,
+	})
+	a.Privacy.EndOpenCalls = a.Deferring.EndCallsOf
 	a.Dashboards = dashboards.New(c, monitor, a.History)
 	a.Probing = probing.New(c, deps.Runners, a.Environment.For)
 	a.Access = access.New(c, a.Invoking)
@@ -167,8 +175,10 @@ func New(deps Deps) (*App, error) {
 	a.Tools = tools.New(c, tools.Config{Invoking: a.Invoking, Marketplace: a.Marketplace, Pulses: a.Monitoring.Pulses})
 	a.Publishing = publishing.New(c, publishing.Config{
 		MaxBundleBytes: deps.MaxBundleBytes, Gate: gate.New(deps.Runners), Marketplace: a.Marketplace, Runnable: a.Invoking.Runnable,
-		EndTerminatedRuns: a.Invoking.EndTerminatedRuns,
-		Environment:       a.Environment,
+		EndTerminatedRuns: func(ctx context.Context) error {
+			return errors.Join(a.Invoking.EndTerminatedRuns(ctx), a.Deferring.EndTerminated(ctx))
+		},
+		Environment: a.Environment,
 	})
 	a.Importing = importing.New(c, importing.Config{Publishing: a.Publishing, Environment: a.Environment, Gate: gate.New(deps.Runners), Guard: deps.Runners.Guard()})
 	a.Sources = sources.New(c, sources.Config{
@@ -181,6 +191,7 @@ func New(deps Deps) (*App, error) {
 // Close waits for the settlements that are on their way.
 func (a *App) Close() {
 	a.Sources.Close()
+	a.Deferring.Drain(0)
 	a.Invoking.EndShadows()
 	a.Meter.Close()
 	a.Marketplace.Close()

@@ -37,6 +37,7 @@ const (
 	ReadCalls           Action = "calls.read"
 	ReadOwnCalls        Action = "calls.read_own"
 	ReadResults         Action = "calls.read_results"
+	CancelCalls         Action = "calls.cancel"
 	ReadBilling         Action = "billing.read"
 	Grant               Action = "billing.grant"
 	ManageBudgets       Action = "budgets.manage"
@@ -95,6 +96,7 @@ var phrases = map[Action]string{
 	ReadCalls:           "read this team's calls",
 	ReadOwnCalls:        "read your own calls",
 	ReadResults:         "read the results of this team's calls",
+	CancelCalls:         "cancel the pending calls that others of this team made",
 	ReadBilling:         "read this team's billing",
 	Grant:               "grant budgets",
 	ManageBudgets:       "set allowances, credit limits or cost centres",

@@ -38,6 +38,8 @@ type Actor struct {
 	// Custom is what their custom roles allow, and Named their own named roles. Equip fills both.
 	Custom []CustomRole
 	Named  []string
+	// CredentialID is the key or token that the request came with. It is zero for a session.
+	CredentialID int64
 	// Address is where the request came from, for the audit log.
 	Address string
 	// ToolMode is how an agent sees its skills over MCP: "all" or "search". It is empty for a person.

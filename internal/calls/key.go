@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -34,6 +35,8 @@ type Claim struct {
 	Fingerprint []byte
 	StartedAt   time.Time
 	Deadline    time.Time
+	// ExpiresAt is zero for the usual KeyLifetime.
+	ExpiresAt time.Time
 }
 
 // isLive is worded so that the planner cannot look a key up by way of the index on expires_at.
@@ -101,7 +104,7 @@ func QueueClaims(batch *pgx.Batch, claims []Claim) {
 		db.Column(claims, func(c *Claim) int64 { return c.VersionID }),
 		db.Column(claims, func(c *Claim) time.Time { return c.StartedAt }),
 		db.Column(claims, func(c *Claim) time.Time { return c.Deadline }),
-		db.Column(claims, func(c *Claim) time.Time { return c.StartedAt.Add(KeyLifetime) }))
+		db.Column(claims, func(c *Claim) time.Time { return cmp.Or(c.ExpiresAt, c.StartedAt.Add(KeyLifetime)) }))
 }
 
 // QueueRelease queues the freeing of a key, if it is still bound to that call.

@@ -26,6 +26,7 @@ const (
 	TooLarge        Code = "TOO_LARGE"
 	InvalidSkill    Code = "INVALID_SKILL"
 	DepthExceeded   Code = "DEPENDENCY_DEPTH_EXCEEDED"
+	Cancelled       Code = "CANCELLED"
 	RateLimited     Code = "RATE_LIMITED"
 	SkillFailed     Code = "SKILL_FAILED"
 	SchemaMismatch  Code = "SCHEMA_MISMATCH"

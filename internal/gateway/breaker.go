@@ -39,7 +39,7 @@ func (g *Gateway) breaker(ctx context.Context, c *call, next handler) error {
 	err := next(ctx, c)
 	switch outcome := c.result.Outcome; {
 	case len(c.trace.Attempts) == attempts || wasTerminated(ctx):
-	case outcome == Succeeded:
+	case outcome == Succeeded || outcome == Pending:
 		verdict = well
 	case ctx.Err() != nil && (c.hurried || c.timeout() < c.target.Manifest.Limits.Timeout()):
 		// Or other callers could open a healthy skill's breaker, by crowding it or by giving it too little time.

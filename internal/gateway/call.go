@@ -25,6 +25,10 @@ type call struct {
 	sampled     bool
 	cause       Cause
 
+	// turn is nil unless this is a parked call's. handedOver is true once Parking has the call, and will settle it.
+	turn       *Turn
+	handedOver bool
+
 	// children counts the calls that the skill has made.
 	children int
 	// marked is the values of the fields that the schemas mark as sensitive.

@@ -21,6 +21,8 @@ import (
 type Gateway struct {
 	// Mark signs a call's id. It is set before the first call.
 	Mark func(callID uuid.UUID) string
+	// Parking is set before the first call too. Without it, no call is answered "pending".
+	Parking Parking
 
 	meter    Meter
 	runners  map[manifest.Kind]Runner
@@ -59,6 +61,7 @@ func New(meter Meter, runners map[manifest.Kind]Runner, clk clock.Clock, watcher
 		g.chooseVersion, // the version decides the limits, the schemas and the price
 		g.limitRate,     // before any work that grows with the input
 		g.checkInput,    // bad input costs nothing and never reaches a breaker
+		g.park,          // a call that may be answered "pending" leaves here, with its hold; Resume lists its later stages
 		g.cache,         // a hit is free, so it needs no budget
 		g.provision,     // a missing secret is named before any money moves
 		g.hold,          // the money and the key are committed before anything runs

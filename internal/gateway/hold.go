@@ -9,6 +9,10 @@ import (
 )
 
 func (g *Gateway) hold(ctx context.Context, c *call, next handler) error {
+	if c.turn != nil {
+		// It was held when it was parked.
+		return next(ctx, c)
+	}
 	if amount := c.target.Price.Ceiling(); amount > 0 || c.key != nil {
 		longest := c.timeout()
 		if len(c.backups()) > 0 {

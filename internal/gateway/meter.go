@@ -73,7 +73,16 @@ type Settlement struct {
 	Cause Cause
 	// Slow is true if the call took longer than its skill promises.
 	Slow bool
+	// Turn is zero unless the call was parked. Settle fails with ErrOvertaken if it is not the call's latest.
+	Turn int64
+	// Waited is the part of the result's duration for which the call was parked.
+	Waited time.Duration
+	// Blameless is true if a parked call's ending says nothing of the skill, as when it is cancelled.
+	Blameless bool
 }
+
+// Took is how long the call was worked on.
+func (s *Settlement) Took() time.Duration { return s.Result.Duration - s.Waited }
 
 // Cause is an ending that a fallback replaced.
 type Cause struct {
@@ -109,4 +118,17 @@ type Result struct {
 	Cut bool `json:"-"`
 	// Replayed is true when this is an earlier call's result, returned for its idempotency key.
 	Replayed bool `json:"-"`
+}
+
+// Status is the result's one word: "success", "fallback", "pending" or "error".
+func (r *Result) Status() string {
+	switch {
+	case r.Err != nil:
+		return "error"
+	case r.Outcome == FellBack:
+		return "fallback"
+	case r.Outcome == Pending:
+		return "pending"
+	}
+	return "success"
 }

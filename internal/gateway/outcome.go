@@ -22,6 +22,8 @@ const (
 	Failed Outcome = "failed"
 	// Unknown means cut off after sending: the skill may or may not have done its work.
 	Unknown Outcome = "unknown"
+	// Pending is no ending, and so no record has it: the call is parked, and has its result later.
+	Pending Outcome = "pending"
 )
 
 // Retryable reports whether running the skill again is safe and could help.

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"time"
 
+	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 	"skillyard/internal/text"
+	"skillyard/internal/webhook"
 )
 
-// Request is what a caller asks for. Every field may be empty.
+// Request is what a caller asks for. Every field may be empty. A parked call stores it, under these names.
 type Request struct {
 	// Version is an exact version or a range.
 	Version        string
@@ -26,6 +28,11 @@ type Request struct {
 	Transport string
 	// Parent is set on a call that another call makes.
 	Parent *Parent
+	// Async asks for the answer "pending" at once. Webhook, which may be nil, is then told of the ending.
+	Async   bool
+	Webhook *webhook.Endpoint
+	// Patience, unless zero, is how long the caller waits for a Long skill before it takes "pending".
+	Patience time.Duration
 }
 
 // Parent is the call on whose behalf a skill calls another.
@@ -116,6 +123,9 @@ func (r *Request) clean() (err error) {
 		if *field.value, err = text.Optional(field.name, *field.value, field.limit); err != nil {
 			return err
 		}
+	}
+	if r.Webhook != nil && !r.Async {
+		return fault.Field("webhook", `A webhook is for an async call. Send "async": true with it.`)
 	}
 	if len(r.Input) == 0 || string(r.Input) == "null" {
 		r.Input = json.RawMessage("{}")

@@ -16,6 +16,7 @@ func (g *Gateway) run(ctx context.Context, c *call) error {
 	reply := runner.Run(ctx, Attempt{
 		Program: &c.target.Program, CallID: c.result.CallID.String(), TraceID: c.result.TraceID, Traceparent: c.traceparent(len(c.trace.Attempts) + 1),
 		Environment: c.environment, UserHash: c.endUser.String(), Input: c.Input, Nested: c.nested(len(c.trace.Attempts) + 1), Depth: len(c.ancestors()),
+		Later: c.later(),
 	})
 	c.ran = time.Since(began)
 	c.last = c.environment.scrubReply(c.target.Classify(reply))
@@ -31,6 +32,9 @@ func (g *Gateway) run(ctx context.Context, c *call) error {
 
 func (c *call) traceAttempt(began time.Time) {
 	attempt := AttemptTrace{Start: began.Sub(c.began), Took: c.ran, Network: c.last.Network, Blocked: c.last.Blocked}
+	if c.last.Outcome == Pending {
+		attempt.Outcome = Pending
+	}
 	if err := c.last.Err; err != nil {
 		attempt.Outcome, attempt.Code, attempt.Message = c.last.Outcome, err.Code, err.Message
 		// The log may repeat an answer that was not accepted.

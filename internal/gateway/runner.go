@@ -50,18 +50,20 @@ type Attempt struct {
 	Nested Nested
 	// Depth is how many skills are waiting for this one, from 0 to MaxDepth.
 	Depth int
+	// Later is nil unless the attempt may answer Pending.
+	Later *Later
 }
 
 // Reply is how an attempt ended.
 type Reply struct {
-	// Outcome is Succeeded, Refused, NotSent, Failed or Unknown. The gateway, not the runner,
+	// Outcome is Succeeded, Refused, NotSent, Failed, Unknown or, given Later, Pending. The gateway, not the runner,
 	// turns a refusal with one of the skill's failure codes into a failure.
 	Outcome Outcome
 	// Data is the result as the skill gave it. The gateway checks that it is JSON and fits the schema.
 	Data json.RawMessage
 	// Units is the count that the skill reported, if it did.
 	Units *int64
-	// Err is set unless the attempt succeeded.
+	// Err is set unless the attempt succeeded or is pending.
 	Err *fault.Error
 	// RetryAfter is how long an upstream asked us to wait.
 	RetryAfter time.Duration
@@ -73,6 +75,11 @@ type Reply struct {
 	Network Network
 	// Native is an MCP tool's result as it came, also when it is an error.
 	Native json.RawMessage
+	// TaskID is a pending skill's own name for its work. Wait, unless zero, is how long the call
+	// may wait, and WaitsFor a sentence for the caller that quotes no payload.
+	TaskID   string
+	Wait     time.Duration
+	WaitsFor string
 
 	// ownCode is the skill's code for a failure that Err reports as SKILL_FAILED.
 	ownCode fault.Code

@@ -9,7 +9,7 @@ import (
 
 // settle commits the charge and the call's record before the caller hears anything.
 func (g *Gateway) settle(ctx context.Context, c *call, next handler) error {
-	if err := next(ctx, c); err != nil {
+	if err := next(ctx, c); err != nil || c.handedOver || c.result.Outcome == Pending {
 		return err
 	}
 	c.result.Duration = time.Since(c.began)
@@ -20,10 +20,12 @@ func (g *Gateway) settle(ctx context.Context, c *call, next handler) error {
 		c.result.Mark = g.Mark(c.result.CallID)
 	}
 	maskedErr := c.endTrace(ctx)
-	slow := len(c.trace.Attempts) > 0 && c.result.Duration > c.target.Manifest.SlowAfter()
-	err := g.meter.Settle(context.WithoutCancel(ctx), &Settlement{
-		Parties: c.parties, Hold: c.hold, Result: c.result, Trace: c.trace, EndUser: c.endUser, MaskedErr: maskedErr, Cause: c.cause, Slow: slow,
-	})
+	s := &Settlement{Parties: c.parties, Hold: c.hold, Result: c.result, Trace: c.trace, EndUser: c.endUser, MaskedErr: maskedErr, Cause: c.cause}
+	if c.turn != nil {
+		c.closeTurn(s)
+	}
+	s.Slow = len(c.trace.Attempts) > 0 && c.target.Runnable != nil && s.Took() > c.target.Manifest.SlowAfter()
+	err := g.meter.Settle(context.WithoutCancel(ctx), s)
 	if err != nil && len(c.trace.Attempts) > 0 {
 		// "Try again" would be wrong: the skill has run.
 		return fault.New(fault.Unavailable, "%s ran, but the database went away before call %s could be recorded. "+

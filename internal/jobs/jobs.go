@@ -14,6 +14,8 @@ func schedule(a *app.App) []job {
 	return []job{
 		{"sweep expired holds", 10 * time.Second, a.Meter.Sweep},
 		{"end terminated runs", 500 * time.Millisecond, a.Invoking.EndTerminatedRuns},
+		{"tend pending calls", time.Second, a.Deferring.Tend},
+		once(a, "delete old webhooks of calls", time.Hour, a.Deferring.DeleteOldWebhooks),
 		{"turn the month", time.Second, a.Budgeting.TurnMonth},
 		{"warn of budgets and caps", 2 * time.Second, a.Budgeting.Warn},
 		{"store measures", 2 * time.Second, a.Monitoring.Flush},

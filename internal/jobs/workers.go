@@ -13,6 +13,7 @@ func workers(a *app.App) (all []queue.Worker) {
 	all = append(all, queue.Handle(a.Exporting.Deliver))
 	all = append(all, queue.Handle(a.Notifying.Deliver))
 	all = append(all, queue.Handle(a.Importing.Work), queue.Handle(a.Importing.ReadOnSchedule))
+	all = append(all, queue.Handle(a.Deferring.Work), queue.Handle(a.Deferring.Deliver))
 	if a.SendsMail {
 		all = append(all, queue.Handle(a.Operations.SendMail))
 		all = append(all, reportMailer(a))

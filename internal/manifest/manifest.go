@@ -131,6 +131,8 @@ type Limits struct {
 	Rate           RateLimit `json:"rate_limit,omitzero"`
 	MaxConcurrency int       `json:"max_concurrency,omitempty"`
 	CacheTTLSec    int       `json:"cache_ttl_sec,omitempty"`
+	// MaxPendingSec, unless zero, lets the skill answer "pending" and finish within that time by a callback.
+	MaxPendingSec int `json:"max_pending_sec,omitempty"`
 }
 
 // Timeout bounds the whole call, retries included.

@@ -29,7 +29,16 @@ type SlowJob interface {
 	Slow()
 }
 
-const slowQueue = "slow"
+// PromptJob is short, and someone waits for it to start. Such jobs have workers of their own too.
+type PromptJob interface {
+	Job
+	Prompt()
+}
+
+const (
+	slowQueue   = "slow"
+	promptQueue = "prompt"
+)
 
 // Queue takes jobs. It shows none of River's generic types, which every importer would compile again.
 type Queue struct {
@@ -89,8 +98,11 @@ func (q *Queue) Add(tx db.Tx, job Job) error {
 		return err
 	}
 	var options river.InsertOpts
-	if _, slow := job.(SlowJob); slow {
+	switch job.(type) {
+	case SlowJob:
 		options.Queue = slowQueue
+	case PromptJob:
+		options.Queue = promptQueue
 	}
 	return q.insert(tx.Statement.Context, open, stored{job.Kind(), arguments}, &options)
 }

@@ -3,17 +3,21 @@ package queue
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/riverqueue/river"
 )
 
 const (
-	workersAtOnce = 4
-	slowAtOnce    = 16
-	givenUpKept   = 7 * 24 * time.Hour
-	jobTimeout    = time.Minute
-	stopTimeout   = 5 * time.Second
+	workersAtOnce  = 4
+	slowAtOnce     = 16
+	promptAtOnce   = 16
+	promptPoll     = 200 * time.Millisecond
+	promptCooldown = 10 * time.Millisecond
+	givenUpKept    = 7 * 24 * time.Hour
+	jobTimeout     = time.Minute
+	stopTimeout    = 5 * time.Second
 )
 
 // Worker does the jobs of one kind. A job may run again after a crash, so it must be safe to repeat.
@@ -37,6 +41,9 @@ func Handle[J Job](work func(context.Context, J) error) Worker {
 // GiveUp marks an error that trying again cannot mend.
 func GiveUp(err error) error { return river.JobCancel(err) }
 
+// Later puts a job off. It is no failure, and does not count as a try.
+func Later(d time.Duration) error { return river.JobSnooze(d) }
+
 // Start works the queue until stop is called. Jobs of other kinds are left for other replicas.
 func (q *Queue) Start(workers ...Worker) (stop func(), err error) {
 	if len(workers) == 0 {
@@ -46,7 +53,7 @@ func (q *Queue) Start(workers ...Worker) (stop func(), err error) {
 	for _, w := range workers {
 		river.AddWorkerArgs(all, stored{kind: w.kind}, river.WorkFunc(func(ctx context.Context, job *river.Job[stored]) error {
 			err := w.work(ctx, job.EncodedArgs)
-			if err != nil {
+			if err != nil && !errors.As(err, new(*river.JobSnoozeError)) {
 				q.log.Warn("a queued job failed", "kind", w.kind, "attempt", job.Attempt, "error", err)
 			}
 			return err
@@ -54,7 +61,10 @@ func (q *Queue) Start(workers ...Worker) (stop func(), err error) {
 	}
 	client, err := river.NewClient(q.driver(), &river.Config{
 		Logger: q.log, Workers: all, FetchOnlyKnownKinds: true, CancelledJobRetentionPeriod: givenUpKept, DiscardedJobRetentionPeriod: givenUpKept,
-		Queues:     map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workersAtOnce}, slowQueue: {MaxWorkers: slowAtOnce}},
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: workersAtOnce}, slowQueue: {MaxWorkers: slowAtOnce},
+			promptQueue: {MaxWorkers: promptAtOnce, FetchPollInterval: promptPoll, FetchCooldown: promptCooldown},
+		},
 		JobTimeout: jobTimeout, RescueStuckJobsAfter: jobTimeout + 15*time.Second, SoftStopTimeout: stopTimeout,
 	})
 	if err != nil {

@@ -118,6 +118,10 @@ func (s *Server) serve(listener net.Listener) {
 	s.onStop(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), s.settings.StopTimeout)
 		defer cancel()
+		// Beside the requests, so that together they take no more than the one timeout.
+		var pending sync.WaitGroup
+		pending.Go(func() { s.App.Deferring.Drain(s.settings.StopTimeout) })
+		defer pending.Wait()
 		if err := httpServer.Shutdown(ctx); err != nil {
 			s.Log.Warn("some requests were still running at --stop-timeout; their holds will be released")
 			_ = httpServer.Close()

@@ -56,7 +56,7 @@ func (a *API) getCall(ctx context.Context, actor authz.Actor, in *IDPath) (Call,
 
 func callOf(c history.Call) Call {
 	result := c.Result()
-	call := Call{Status: statusOf(result), Data: c.Data, Metadata: metadataOf(result), Trace: callTraceOf(c), Refund: callRefundOf(c.Refund)}
+	call := Call{Status: result.Status(), Data: c.Data, Metadata: metadataOf(result), Trace: callTraceOf(c), Refund: callRefundOf(c.Refund)}
 	if c.Err != nil {
 		p := problemOf(c.Err)
 		call.Code, call.Message, call.Details = p.Code, p.Message, p.Details

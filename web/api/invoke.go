@@ -14,18 +14,26 @@ import (
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/text"
+	"skillyard/internal/webhook"
 )
 
 // InvokeRequest is a call to a skill.
 type InvokeRequest struct {
-	Input     json.RawMessage `json:"input,omitempty" doc:"An object that fits the skill's input schema."`
-	Version   string          `json:"version,omitempty" doc:"A version or a range, within the subscription's."`
-	Team      string          `json:"team,omitempty" doc:"Who pays, for a person with several subscribed teams."`
-	Async     bool            `json:"async,omitempty" hidden:"true"`
-	Task      string          `json:"task,omitempty" doc:"The words that led to this call."`
-	UserID    string          `json:"user_id,omitempty" doc:"The end user. Skills see only a hash."`
-	Purpose   string          `json:"purpose,omitempty" doc:"Why the data is needed. A restricted skill requires it."`
-	ConsentID string          `json:"consent_id,omitempty" doc:"The record of the person's consent. A restricted skill requires it."`
+	Input     json.RawMessage    `json:"input,omitempty" doc:"An object that fits the skill's input schema."`
+	Version   string             `json:"version,omitempty" doc:"A version or a range, within the subscription's."`
+	Team      string             `json:"team,omitempty" doc:"Who pays, for a person with several subscribed teams."`
+	Async     bool               `json:"async,omitempty" doc:"Answer 202 at once, and run the call from the queue. Read its result from /calls/{id}."`
+	Webhook   *CallWebhookTarget `json:"webhook,omitempty" doc:"With async: where to post the result."`
+	Task      string             `json:"task,omitempty" doc:"The words that led to this call."`
+	UserID    string             `json:"user_id,omitempty" doc:"The end user. Skills see only a hash."`
+	Purpose   string             `json:"purpose,omitempty" doc:"Why the data is needed. A restricted skill requires it."`
+	ConsentID string             `json:"consent_id,omitempty" doc:"The record of the person's consent. A restricted skill requires it."`
+}
+
+// CallWebhookTarget is where an async call's result is posted, in the format of Standard Webhooks.
+type CallWebhookTarget struct {
+	URL    string `json:"url"`
+	Secret string `json:"secret" doc:"whsec_ and the base64 of 24 to 64 random bytes. It signs the message."`
 }
 
 const (
@@ -47,12 +55,10 @@ func (a *API) invoke(c echo.Context, actor authz.Actor) error {
 	if err != nil {
 		return err
 	}
-	if in.Async {
-		return fault.Field("async", "This server answers every call in its request. Leave async out.")
-	}
 	result, err := a.app.Invoking.Invoke(r.Context(), actor, in.Team, c.Param("name"), gateway.Request{
 		Version: in.Version, Input: in.Input, IdempotencyKey: r.Header.Get(headerIdempotencyKey),
 		Task: in.Task, EndUser: in.UserID, Purpose: in.Purpose, ConsentID: in.ConsentID, Traceparent: r.Header.Get("Traceparent"),
+		Async: in.Async, Webhook: (*webhook.Endpoint)(in.Webhook),
 	})
 	if err != nil {
 		return err
@@ -65,7 +71,12 @@ func (a *API) invoke(c echo.Context, actor authz.Actor) error {
 		p.Metadata = new(metadataOf(result))
 		return writeProblem(c, p)
 	}
-	return writeJSON(c, http.StatusOK, Result{Status: statusOf(result), Data: result.Data, Metadata: metadataOf(result)})
+	status := http.StatusOK
+	if result.Outcome == gateway.Pending {
+		status = http.StatusAccepted
+		c.Response().Header().Set(echo.HeaderLocation, Prefix+"/calls/"+result.CallID.String())
+	}
+	return writeJSON(c, status, Result{Status: result.Status(), Data: result.Data, Metadata: metadataOf(result)})
 }
 
 func readInvoke(c echo.Context, limit int64) (in InvokeRequest, err error) {

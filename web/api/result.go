@@ -9,8 +9,8 @@ import (
 
 // Result is a skill's answer.
 type Result struct {
-	Status   string          `json:"status" enum:"success,fallback"`
-	Data     json.RawMessage `json:"data"`
+	Status   string          `json:"status" enum:"success,fallback,pending"`
+	Data     json.RawMessage `json:"data,omitempty" doc:"Absent while the call is pending."`
 	Metadata Metadata        `json:"metadata"`
 }
 
@@ -36,16 +36,6 @@ type CallAudit struct {
 	InvokedBy    string    `json:"invoked_by"`
 	AuthorizedBy string    `json:"authorized_by"`
 	Timestamp    time.Time `json:"timestamp"`
-}
-
-func statusOf(r *gateway.Result) string {
-	switch {
-	case r.Err != nil:
-		return "error"
-	case r.Outcome == gateway.FellBack:
-		return "fallback"
-	}
-	return "success"
 }
 
 func metadataOf(r *gateway.Result) Metadata {

@@ -21,6 +21,7 @@ var statuses = map[fault.Code]int{
 	fault.NotSubscribed:   http.StatusForbidden,
 	fault.NotFound:        http.StatusNotFound,
 	fault.Conflict:        http.StatusConflict,
+	fault.Cancelled:       http.StatusConflict,
 	fault.VersionRetired:  http.StatusGone,
 	fault.TooLarge:        http.StatusRequestEntityTooLarge,
 	fault.InvalidSkill:    http.StatusUnprocessableEntity,

@@ -61,5 +61,8 @@ func holderOf(tx db.Tx, secret string) (holder, error) {
 	} else {
 		h.actor, err = personActor(tx, *credential.UserID)
 	}
+	if !h.session {
+		h.actor.CredentialID = credential.ID
+	}
 	return h, err
 }

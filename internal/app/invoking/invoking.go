@@ -40,6 +40,7 @@ type Service struct {
 	gateway       *gateway.Gateway
 	tabs          *lru.Cache[teamAndSkill, *tab]
 	listings      *db.Cache[string, *catalog.Listing]
+	names         *db.Cache[int64, string]
 	subscriptions *db.Cache[teamAndSkill, *terms]
 	subscribers   *db.Cache[int64, []int64]
 	limits        *db.Cache[int64, *toolset.Limit]
@@ -55,6 +56,7 @@ func New(c *core.Core, config Config) *Service {
 		Core: c, config: config,
 		tabs:          lru.New[teamAndSkill, *tab](cachedSubscriptions),
 		listings:      db.NewCache[string, *catalog.Listing](c.DB, cachedSkills),
+		names:         db.NewCache[int64, string](c.DB, cachedSkills),
 		subscriptions: db.NewCache[teamAndSkill, *terms](c.DB, cachedSubscriptions),
 		subscribers:   db.NewCache[int64, []int64](c.DB, cachedSubscriptions),
 		limits:        db.NewCache[int64, *toolset.Limit](c.DB, cachedSubscriptions),

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"skillyard/internal/async"
 	"skillyard/internal/calls"
 	"skillyard/internal/clock"
 	"skillyard/internal/ledger"
@@ -36,6 +37,8 @@ type needs struct {
 	key *calls.Key
 	// held means that the call should have a hold; if it has none, its record says why.
 	held bool
+	// parked means that the call's latest turn is to be read.
+	parked bool
 }
 
 // transaction is what a group of steps reads under the accounts' lock, and what it will write.
@@ -45,6 +48,7 @@ type transaction struct {
 	book   *ledger.Book
 	taken  map[calls.Key]uuid.UUID
 	priors map[uuid.UUID]calls.Prior
+	turns  map[uuid.UUID]int64
 
 	writes    *pgx.Batch
 	claims    []calls.Claim
@@ -79,12 +83,15 @@ func commit(ctx context.Context, conn *pgx.Conn, clk clock.Clock, group []*reque
 func begin(ctx context.Context, conn *pgx.Conn, clk clock.Clock, group []*request) (*transaction, error) {
 	named := make([]ledger.Hold, 0, len(group))
 	var keys []calls.Key
-	var held []uuid.UUID
+	var held, parked []uuid.UUID
 	for _, r := range group {
 		n := r.step.needs()
 		named = append(named, n.call)
 		if n.key != nil {
 			keys = append(keys, *n.key)
+		}
+		if n.parked {
+			parked = append(parked, n.call.CallID)
 		}
 		if n.held {
 			held = append(held, n.call.CallID)
@@ -96,6 +103,10 @@ func begin(ctx context.Context, conn *pgx.Conn, clk clock.Clock, group []*reques
 	reads.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
 	tx.book = ledger.QueueOpen(reads, named)
 	calls.QueueTaken(reads, keys, clk.Now(), tx.taken)
+	if len(parked) > 0 {
+		tx.turns = map[uuid.UUID]int64{}
+		async.QueueTurns(reads, parked, tx.turns)
+	}
 	if err := conn.SendBatch(ctx, reads).Close(); err != nil {
 		return nil, err
 	}

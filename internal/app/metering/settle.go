@@ -23,7 +23,7 @@ type settling struct {
 // newSettling does the encoding and encrypting on the caller's goroutine, to spare the one writer.
 func newSettling(settlement *gateway.Settlement, keys *vault.Keyring) *settling {
 	s := &settling{Settlement: settlement, keys: keys, record: newRecord(settlement)}
-	if s.keyed() && s.Result.Outcome.Replayable() {
+	if s.Turn != 0 || s.keyed() && s.Result.Outcome.Replayable() {
 		s.sealed = s.seal(s.record.Cost)
 	}
 	return s
@@ -43,7 +43,7 @@ func (s *settling) seal(cost money.Amount) []byte {
 func (s *settling) size() int { return len(s.sealed) }
 
 func (s *settling) needs() needs {
-	n := needs{call: ledger.Hold{CallID: s.record.ID, Parties: ledger.Parties(s.Parties)}, held: s.Hold != nil}
+	n := needs{call: ledger.Hold{CallID: s.record.ID, Parties: ledger.Parties(s.Parties)}, held: s.Hold != nil, parked: s.Turn != 0}
 	if n.held {
 		n.call.SubscriptionID = s.Hold.SubscriptionID
 	}
@@ -52,6 +52,9 @@ func (s *settling) needs() needs {
 
 func (s *settling) apply(tx *transaction) error {
 	record := s.record
+	if s.Turn != 0 && tx.turns[record.ID] != s.Turn {
+		return gateway.ErrOvertaken
+	}
 	prior, recorded := tx.priors[record.ID]
 	if recorded && !prior.Abandoned {
 		s.charged = prior.Cost
@@ -72,9 +75,12 @@ func (s *settling) apply(tx *transaction) error {
 	tx.records = append(tx.records, record)
 	tx.priors[record.ID] = calls.Prior{Cost: record.Cost}
 
-	if s.sealed != nil {
+	switch {
+	case s.Turn != 0:
+		s.closeParked(tx)
+	case s.sealed != nil:
 		s.keepResult(tx)
-	} else if s.keyed() && !s.Result.Outcome.Replayable() {
+	case s.keyed() && !s.Result.Outcome.Replayable():
 		s.freeKey(tx)
 	}
 	return nil

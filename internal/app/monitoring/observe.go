@@ -49,6 +49,8 @@ func observe(s *gateway.Settlement) health.Observation {
 	switch {
 	case o.FellBack && err == nil:
 		o.Class = health.Diverted
+	case s.Blameless:
+		o.Class = health.Mistake
 	case outcome.Unhealthy():
 		o.Class = health.Error
 	case outcome == gateway.Refused:
@@ -59,7 +61,7 @@ func observe(s *gateway.Settlement) health.Observation {
 		o.Class = health.Mistake
 	}
 	if len(s.Trace.Attempts) > 0 {
-		o.Took = s.Result.Duration
+		o.Took = s.Took()
 	}
 	o.Violation = slices.ContainsFunc(s.Trace.Attempts, func(a gateway.AttemptTrace) bool {
 		return a.Outcome == gateway.Failed && a.Code == fault.SchemaMismatch

@@ -50,6 +50,10 @@ func (s *Service) Erase(ctx context.Context, actor authz.Actor, team, userID str
 			return 0, err
 		}
 	}
+	// First, so that they have records to be counted.
+	if err := s.EndOpenCalls(ctx, hashes, s.Clock.Now()); err != nil {
+		return 0, err
+	}
 	var e erasure
 	err = s.Change(ctx, actor, func(ch *core.Change) (err error) {
 		e, erased, err = beginErasure(ch, teamID, hashes)
@@ -107,6 +111,9 @@ const ofErasure = `end_user = ANY((SELECT end_users FROM erasures WHERE id = ?):
 // sweep erases the calls begun before e, and those that they made. After the first time, it looks only at
 // those that may have been running.
 func (s *Service) sweep(ctx context.Context, e erasure) error {
+	if err := s.endOpenCalls(ctx, e); err != nil {
+		return err
+	}
 	var since, after uuid.UUID
 	if e.Swept {
 		since = gateway.NewCallID(e.At.Add(-longestCall))
@@ -133,6 +140,16 @@ func (s *Service) sweep(ctx context.Context, e erasure) error {
 		}
 	}
 	return s.DB.Read(ctx).Exec("UPDATE erasures SET swept = true WHERE id = ? AND NOT swept", e.ID).Error
+}
+
+// endOpenCalls is for the calls that were being parked as the erasure began.
+func (s *Service) endOpenCalls(ctx context.Context, e erasure) error {
+	var rows []struct{ EndUser []byte }
+	err := s.DB.Read(ctx).Raw(`SELECT DISTINCT end_user FROM open_calls WHERE `+ofErasure, e.ID).Scan(&rows).Error
+	for _, row := range rows {
+		err = errors.Join(err, s.EndOpenCalls(ctx, []db.Bytes{row.EndUser}, e.At))
+	}
+	return err
 }
 
 type erasedCall struct {

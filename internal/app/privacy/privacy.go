@@ -4,6 +4,7 @@ package privacy
 import (
 	"context"
 	"sync"
+	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/db"
@@ -13,6 +14,9 @@ import (
 // Service holds the use cases.
 type Service struct {
 	*core.Core
+	// EndOpenCalls ends the pending calls made for some end users until that time. It is set before the first erasure.
+	EndOpenCalls func(ctx context.Context, hashes []db.Bytes, until time.Time) error
+
 	gateway    *gateway.Gateway
 	dataFolder string
 	markKey    []byte

@@ -57,9 +57,9 @@ func (c *counter) count(s *gateway.Settlement) {
 		totals.Calls[i]++
 	}
 	if len(s.Trace.Attempts) > 0 {
-		bucket, _ := slices.BinarySearch(Bounds[:], s.Result.Duration.Seconds())
+		bucket, _ := slices.BinarySearch(Bounds[:], s.Took().Seconds())
 		totals.Buckets[bucket]++
-		totals.Seconds += s.Result.Duration.Seconds()
+		totals.Seconds += s.Took().Seconds()
 	}
 	c.bySkill[s.SkillID] = totals
 }
