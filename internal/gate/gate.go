@@ -95,7 +95,7 @@ func (g *Gate) inspect(ctx context.Context, report Report, options Options) (Rep
 		}
 	}
 	for _, check := range []func(context.Context, *manifest.Skill) (manifest.Findings, error){
-		in.checkVersion, in.checkDependencies, in.checkAccess, checkCredentials, checkWording, in.checkOverlap, in.checkSupply,
+		in.checkVersion, in.checkDependencies, in.checkSteps, in.checkAccess, checkCredentials, checkWording, in.checkOverlap, in.checkSupply,
 	} {
 		for _, skill := range in.readable {
 			findings, err := check(ctx, skill)

@@ -15,6 +15,7 @@ import (
 	"skillyard/internal/runner/instructions"
 	mcpskill "skillyard/internal/runner/mcp"
 	"skillyard/internal/runner/python"
+	"skillyard/internal/runner/steps"
 	"skillyard/internal/sandbox"
 )
 
@@ -37,6 +38,7 @@ type Set struct {
 	ByKind  map[manifest.Kind]gateway.Runner
 	Sandbox *sandbox.Sandbox
 	Python  *python.Runner
+	Steps   *steps.Runner
 
 	guard *egress.Guard
 	http  *httpskill.Runner
@@ -55,12 +57,14 @@ func New(config Config) (*Set, error) {
 	config.MaxOutputBytes = cmp.Or(config.MaxOutputBytes, defaultMaxOutput)
 	s := &Set{
 		Sandbox: sandbox.New(sandbox.Config{Off: config.SandboxOff, Python: config.Python, Log: config.Log}),
+		Steps:   steps.New(),
 		guard:   guard,
 		http:    httpskill.New(guard, config.MaxOutputBytes),
 		mcp:     mcpskill.New(guard, config.MaxOutputBytes),
 	}
 	s.Python = python.New(s.Sandbox, python.Config{Guard: guard, MaxOutputBytes: config.MaxOutputBytes, Packages: config.Packages, OnDrift: config.OnDrift})
 	s.ByKind = map[manifest.Kind]gateway.Runner{manifest.Python: s.Python, manifest.HTTP: s.http, manifest.MCP: s.mcp, manifest.Instructions: instructions.New()}
+	s.ByKind[manifest.Steps] = s.Steps
 	return s, nil
 }
 
