@@ -46,6 +46,9 @@ func (c *tryCommand) Run(ctx context.Context, t Terminal) error {
 		t.note("%s", strings.TrimRight(reply.Log, "\n"))
 	}
 	switch failed := reply.Outcome != gateway.Succeeded; {
+	case reply.Outcome == gateway.Pending:
+		t.json(map[string]any{"status": "pending", "task_id": reply.TaskID, "metadata": metadata})
+		t.note("%s %s: pending. Only a server can take its callback.", metadata.Skill, metadata.Version)
 	case failed && c.JSON:
 		p := problemOf(reply.Err)
 		p.Metadata = metadata

@@ -57,6 +57,8 @@ func (t trial) checkExamples(ctx context.Context, skill *manifest.Skill, runs bo
 		case limited.Err() != nil:
 			fail("The examples took more than a minute together.", "Use fewer or smaller examples.")
 			runs = false
+		case reply.Outcome == gateway.Pending:
+			// The skill took the work on. Its output would come by a callback, which a trial has not.
 		case reply.Outcome != gateway.Succeeded:
 			fail(reply.Err.Message, "Run it with `skillyard try`, and correct the code or the example.")
 			// A skill that hangs once would cost its whole timeout again for each example.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/schema"
@@ -47,6 +49,10 @@ func (r *Runnable) Classify(reply Reply) Reply {
 		if err := r.checkOutput(reply.Data); err != nil {
 			reply.Outcome, reply.Err, reply.Native = Failed, err, nil
 		}
+	case Pending:
+		if err := r.checkPending(reply.TaskID); err != nil {
+			reply.Outcome, reply.Err = Failed, err
+		}
 	case Refused:
 		if matchesAny(r.Manifest.FailureCodes, reply.Err.Code) {
 			reply.Outcome, reply.ownCode = Failed, reply.Err.Code
@@ -63,6 +69,18 @@ func (r *Runnable) checkOutput(data []byte) *fault.Error {
 	}
 	if details := r.Output.Validate(output); len(details) > 0 {
 		return withDetails(fault.SchemaMismatch, "The skill's answer broke its own schema", details)
+	}
+	return nil
+}
+
+func (r *Runnable) checkPending(taskID string) *fault.Error {
+	const maxTaskID = 255
+	switch {
+	case Durable(r.Manifest):
+	case r.Manifest.Limits.MaxPendingSec == 0:
+		return fault.New(fault.SkillFailed, "The skill answered pending, but has no callback: its manifest sets no runtime_constraints.max_pending_sec.")
+	case strings.TrimSpace(taskID) == "" || utf8.RuneCountInString(taskID) > maxTaskID:
+		return fault.New(fault.SkillFailed, "The skill answered pending without a task_id of 1 to %d characters.", maxTaskID)
 	}
 	return nil
 }

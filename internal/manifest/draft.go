@@ -47,6 +47,7 @@ func (b *repository) readManifest(doc *node) *draft {
 	d.readExpectations()
 	d.readVersioning()
 	d.readKind()
+	d.readPending()
 	d.checkFileName()
 	return d
 }

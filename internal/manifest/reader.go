@@ -90,7 +90,7 @@ func (r *reader) reportUnknown() {
 
 // homes names the section of the fields that are most often put in the wrong place.
 var homes = map[string][]string{
-	"runtime_constraints": {"timeout_ms", "max_retries", "retry_backoff_ms", "idempotent", "max_concurrency", "memory_mb", "cache_ttl_sec"},
+	"runtime_constraints": {"timeout_ms", "max_retries", "retry_backoff_ms", "idempotent", "max_concurrency", "memory_mb", "cache_ttl_sec", "max_pending_sec"},
 	"security_policy":     {"requires_auth", "allowed_roles", "data_classification", "egress", "mark_results"},
 	"billing_metrics":     {"unit", "base_cost_cents", "max_units"},
 	"endpoints":           {"http", "mcp", "tool", "headers", "oauth", "basic", "request"},

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
 )
 
 const (
@@ -28,12 +29,20 @@ func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, environme
 	defer cancel()
 	id := gateway.NewCallID(time.Now())
 	reply := runnable.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
-		Program: &runnable.Program, Trial: true, CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: environment, Nested: offline{m},
+		Program: &runnable.Program, Trial: true, Later: trialCallback(m), CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: environment, Nested: offline{m},
 	}))
 	if ctx.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
 		reply.Err = gateway.TimedOut(m.Name, m.Limits.Timeout())
 	}
 	return reply
+}
+
+// trialCallback lets a skill that answers later get as far as "pending". Nothing answers at its address.
+func trialCallback(m *manifest.Manifest) *gateway.Later {
+	if m.Limits.MaxPendingSec == 0 {
+		return nil
+	}
+	return &gateway.Later{CallbackURL: "http://trial.invalid/callback", CallbackToken: "trial"}
 }
 
 // ProbeURL returns an error unless a GET of address, under the egress rules, answers 2xx.

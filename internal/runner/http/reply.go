@@ -38,6 +38,9 @@ func (r *Runner) reply(ctx context.Context, attempt gateway.Attempt, response *h
 	if int64(len(body)) > r.maxOutputBytes {
 		return r.tooLarge()
 	}
+	if response.StatusCode == http.StatusAccepted && attempt.Later != nil {
+		return pending(body)
+	}
 	reply := gateway.Reply{Outcome: gateway.Succeeded, Data: bytes.TrimPrefix(body, byteOrderMark)}
 	if request != nil {
 		reply.Data = dataOf(request, response, body)

@@ -40,6 +40,7 @@ func newRequest(ctx context.Context, m message, attempt gateway.Attempt, credent
 		request.SetBasicAuth(target.User.Username(), password)
 	}
 	credentials.Apply(&request)
+	offerCallback(header, attempt.Later)
 	if traceparent := remote.Traceparent(attempt); traceparent != "" {
 		header["Traceparent"] = []string{traceparent}
 	}

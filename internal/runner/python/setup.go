@@ -65,6 +65,9 @@ func newSetup(attempt gateway.Attempt, task task, scratch string, confined bool)
 		maps.Copy(s.Variables, attempt.Environment.Variables)
 	}
 	s.Variables["AGENT_SKILL_CONTEXT"], s.Variables["AGENT_SKILL_TIMEOUT_MS"] = string(skillContext), strconv.Itoa(timeoutMS)
+	if later := attempt.Later; later != nil {
+		s.Variables["AGENT_SKILL_CALLBACK_URL"], s.Variables["AGENT_SKILL_CALLBACK_TOKEN"] = later.CallbackURL, later.CallbackToken
+	}
 	s.Variables["HOME"], s.Variables["TMPDIR"] = scratch, scratch
 	task.adjust(&s)
 	if confined { // Outside a user namespace, the limit would count all of the user's processes.

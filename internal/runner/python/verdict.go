@@ -24,6 +24,7 @@ type verdict struct {
 	Code    string          `json:"code"`
 	Message string          `json:"message"`
 	Units   *int64          `json:"units"`
+	TaskID  string          `json:"task_id"`
 	Alone   bool            `json:"alone"`
 }
 
@@ -43,6 +44,8 @@ func (v verdict) reply() (gateway.Reply, error) {
 	switch v.Outcome {
 	case gateway.Succeeded:
 		return gateway.Reply{Outcome: gateway.Succeeded, Units: v.Units}, nil
+	case gateway.Pending:
+		return gateway.Reply{Outcome: gateway.Pending, TaskID: v.TaskID}, nil
 	case gateway.Refused:
 		code := cmp.Or(text.Clip(strings.TrimSpace(v.Code), maxCode), "REFUSED")
 		return gateway.Reply{Outcome: gateway.Refused, Err: fault.Refusal(code, cmp.Or(message, "The skill refused the call."))}, nil

@@ -17,8 +17,12 @@ def standardize_output(
     error_code: Optional[str] = None,
     error_message: Optional[str] = None,
     metadata: Optional[dict[str, Any]] = None,
+    task_id: Any = None,
 ) -> StandardOutput:
-    """The status "error" refuses the call. metadata["units"] is the count to charge for."""
-    return StandardOutput(
+    """The status "error" refuses the call, and "pending" puts it off. metadata["units"] is the count to charge for."""
+    output = StandardOutput(
         status=status, data=data, error_code=error_code, error_message=error_message, metadata=metadata or {}
     )
+    if task_id is not None:
+        output["task_id"] = task_id
+    return output

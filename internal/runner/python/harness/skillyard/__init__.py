@@ -1,5 +1,6 @@
 """What Skillyard offers to a skill's code."""
 
+import os
 from typing import Any
 
 
@@ -20,3 +21,23 @@ def ok(data: Any = None) -> dict[str, Any]:
 def fail(error: Any) -> dict[str, Any]:
     """A refusal, for a skill in the parameters style."""
     return {"success": False, "error": error}
+
+
+class Pending:
+    """What pending() gives. Its type tells it from data."""
+
+    def __init__(self, task_id: Any) -> None:
+        self.task_id = "" if task_id is None else str(task_id)
+
+
+def pending(task_id: Any) -> Pending:
+    """Return this to finish later, by the callback. The manifest must set max_pending_sec."""
+    return Pending(task_id)
+
+
+def callback() -> dict[str, str]:
+    """The "url" and the "token" with which whoever does the work finishes this call, once."""
+    try:
+        return {"url": os.environ["AGENT_SKILL_CALLBACK_URL"], "token": os.environ["AGENT_SKILL_CALLBACK_TOKEN"]}
+    except KeyError:
+        raise RuntimeError("there is no callback unless the manifest sets runtime_constraints.max_pending_sec") from None

@@ -8,7 +8,7 @@ import sys
 import traceback
 from typing import Any, Callable, NoReturn
 
-from skillyard import SkillRefusal
+from skillyard import Pending, SkillRefusal
 
 from . import limits
 from .channel import DATA, INPUT, READY, SETUP, VERDICT, Channel
@@ -72,6 +72,8 @@ def attempt(skill: Skill, channel: Channel, task: str, bounds: dict[str, int]) -
         skill.activate_packages()
         perform = find_task(skill, task) if task else CONVENTIONS[skill.convention]
         result = perform(skill, channel.receive(INPUT))
+        if type(result.data) is Pending:
+            return {"outcome": "pending", "task_id": result.data.task_id[:MAX_TEXT]}, b""
         return {"outcome": "succeeded", "units": result.units}, encode(result.data)
     except SkillRefusal as refusal:
         code, message = str(refusal.code or ""), str(refusal.message or "")

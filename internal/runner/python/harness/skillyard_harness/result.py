@@ -4,7 +4,7 @@ import json
 from typing import Any, Optional
 
 from agent_skills_governance.utils import StandardOutput
-from skillyard import SkillRefusal
+from skillyard import Pending, SkillRefusal
 
 ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 SCAN = json.JSONDecoder().raw_decode
@@ -25,13 +25,15 @@ def unwrap(value: Any) -> Result:
         return Result(value)
     if value["status"] == "error":
         raise SkillRefusal(value["error_code"], value["error_message"])
+    if value["status"] == "pending":
+        return pending_in(value)
     if value["status"] != "success":
-        raise Broken(f"The skill's status must be 'success' or 'error', not {value['status']!r}.")
+        raise Broken(f"The skill's status must be 'success', 'pending' or 'error', not {value['status']!r}.")
     return result_in(value)
 
 
 def unwrap_params(value: Any) -> Result:
-    if isinstance(value, StandardOutput):
+    if isinstance(value, (StandardOutput, Pending)):
         return unwrap(value)
     if not isinstance(value, dict) or not isinstance(value.get("success"), bool):
         raise Broken('The skill must return ok(data) or fail(error): a dict whose "success" is True or False.')
@@ -44,6 +46,12 @@ def result_in(envelope: dict[str, Any]) -> Result:
     data, metadata = envelope.get("data"), envelope.get("metadata")
     units = metadata.get("units") if isinstance(metadata, dict) else None
     return Result({} if data is None else data, whole_units(units))
+
+
+def pending_in(envelope: dict[str, Any]) -> Result:
+    """The task_id may stand beside the status, or in the data or the metadata."""
+    places = (envelope, envelope.get("data"), envelope.get("metadata"))
+    return Result(Pending(next((place["task_id"] for place in places if isinstance(place, dict) and "task_id" in place), None)))
 
 
 def as_text(value: Any) -> str:

@@ -10,17 +10,20 @@ from typing import Any, Callable, Optional
 
 from skillyard import SkillRefusal
 
-from .result import Broken, Result, as_text, result_in
+from .result import Broken, Result, as_text, pending_in, result_in
 from .skill import Skill
 
 LOG_BYTES = 16384
+STATUSES = ("success", "failed", "error")
 OBJECT_START = re.compile(r'\{\s*"')
 
 
 def script(skill: Skill, payload: bytearray) -> Result:
     os.dup2(unnamed_file(payload), 0)
+    # To a script that has no callback, a line that says "pending" is just a line that it printed.
+    statuses = STATUSES + ("pending",) if "AGENT_SKILL_CALLBACK_URL" in os.environ else STATUSES
     stop, printed = run_captured(lambda: skill.load("__main__"))
-    envelope, stray = split_envelope(printed)
+    envelope, stray = split_envelope(printed, statuses)
     log(stray)
     if envelope is None:
         if stop is not None and stop.code:
@@ -28,6 +31,8 @@ def script(skill: Skill, payload: bytearray) -> Result:
         raise Broken('The skill printed no JSON object whose "status" is "success" or "failed".')
     if envelope["status"] == "success":
         return result_in(envelope)
+    if envelope["status"] == "pending":
+        return pending_in(envelope)
     words = (as_text(envelope.get("message")), as_text(envelope.get("suggestion")))
     raise SkillRefusal(as_text(envelope.get("error_code")), " ".join(words).strip())
 
@@ -67,7 +72,7 @@ def unnamed_file(content: Any) -> int:
     return fd
 
 
-def split_envelope(printed: str) -> tuple[Optional[dict[str, Any]], str]:
+def split_envelope(printed: str, statuses: tuple[str, ...] = STATUSES) -> tuple[Optional[dict[str, Any]], str]:
     """Parts the last outermost object that has a known status from all else that was printed."""
     decoder, position = json.JSONDecoder(), 0
     envelope, start, end = None, 0, 0
@@ -77,7 +82,7 @@ def split_envelope(printed: str) -> tuple[Optional[dict[str, Any]], str]:
         except json.JSONDecodeError as error:
             position = max(error.pos, match.end())
             continue
-        if value.get("status") in ("success", "failed", "error"):
+        if value.get("status") in statuses:
             envelope, start, end = value, match.start(), position
     return envelope, printed[:start] + printed[end:].lstrip("\r\n")
 
