@@ -40,9 +40,9 @@ lint: $(GOLANGCI) ## Check the Go, Python and shell code
 	.ci/lint-python
 	shellcheck deploy/*.sh $$(find .ci -maxdepth 1 -type f)
 
-bench: build ## Measure paid calls beside a bare proxy, search and billing (BENCH_FLAGS)
+bench: build ## Measure paid calls beside a bare proxy, search and billing (BENCH_FLAGS, COMPARE, UPSTREAM)
 	@deploy/setup.sh run
-	go run ./cmd/bench $(BENCH_FLAGS)
+	go run ./cmd/bench $(if $(UPSTREAM),-upstream "$(UPSTREAM)") $(if $(COMPARE),-only MCP -compare "$(COMPARE)") $(BENCH_FLAGS)
 
 eval: ## Measure search on labelled tasks, and import real tools and documents (EVAL_DATA)
 	SKILLYARD_EVAL_DATA="$(abspath $(EVAL_DATA))" go test -tags eval -count=1 -v -run TestEval ./internal/search ./internal/e2e ./internal/foreign/openapi

@@ -18,19 +18,30 @@ type admin struct{ url, token string }
 
 // openShop publishes a skill as NAME-seller, and returns the key of an agent of NAME-buyer, which is funded and subscribed.
 func (a admin) openShop(ctx context.Context, name, manifest, code string) (key string, err error) {
-	seller, buyer := name+"-seller", name+"-buyer"
+	seller := name + "-seller"
+	if err := errors.Join(a.post(ctx, "/teams", map[string]string{"slug": seller, "name": seller}, nil), a.publish(ctx, seller, manifest, code)); err != nil {
+		return "", err
+	}
+	return a.addBuyer(ctx, name+"-buyer", name)
+}
+
+// addBuyer makes a funded team that subscribes to a skill, and returns the key of its agent.
+func (a admin) addBuyer(ctx context.Context, buyer, skill string) (key string, err error) {
 	var agent struct{ Key string }
 	err = errors.Join(
-		a.post(ctx, "/teams", map[string]string{"slug": seller, "name": seller}, nil),
 		a.post(ctx, "/teams", map[string]string{"slug": buyer, "name": buyer}, nil),
-		a.publish(ctx, seller, manifest, code),
-		a.post(ctx, "/teams/"+buyer+"/subscriptions", map[string]string{"skill": name}, nil),
+		a.post(ctx, "/teams/"+buyer+"/subscriptions", map[string]string{"skill": skill}, nil),
 		a.post(ctx, "/teams/"+buyer+"/grants", map[string]string{"amount": "1000000", "memo": "Benchmark"}, nil),
 		a.post(ctx, "/teams/"+buyer+"/agents", map[string]string{"name": "load"}, &agent))
 	return agent.Key, err
 }
 
 func (a admin) checkBooks(ctx context.Context, name string, want money.Amount) error {
+	return a.checkSales(ctx, name, want, want)
+}
+
+// checkSales is for a shop that has other buyers too.
+func (a admin) checkSales(ctx context.Context, name string, spent, earned money.Amount) error {
 	var buyer, seller struct{ Held, Spent, Earned money.Amount }
 	var verdict struct {
 		OK       bool
@@ -38,9 +49,9 @@ func (a admin) checkBooks(ctx context.Context, name string, want money.Amount) e
 	}
 	err := errors.Join(a.get(ctx, "/teams/"+name+"-buyer/balance", &buyer), a.get(ctx, "/teams/"+name+"-seller/balance", &seller),
 		a.get(ctx, "/ledger/verify", &verdict))
-	if err == nil && (buyer.Spent != want || seller.Earned != want || buyer.Held != 0 || !verdict.OK) {
-		return fmt.Errorf("the calls cost %s, but the ledger shows %s spent, %s earned and %s held. %s",
-			want, buyer.Spent, seller.Earned, buyer.Held, strings.Join(verdict.Problems, " "))
+	if err == nil && (buyer.Spent != spent || seller.Earned != earned || buyer.Held != 0 || !verdict.OK) {
+		return fmt.Errorf("the calls cost the buyer %s and all buyers %s, but the ledger shows %s spent, %s earned and %s held. %s",
+			spent, earned, buyer.Spent, seller.Earned, buyer.Held, strings.Join(verdict.Problems, " "))
 	}
 	return err
 }

@@ -23,6 +23,8 @@ type target struct {
 	body        string
 	// prepare, if set, alters each request.
 	prepare func(*http.Request)
+	// connect, if set, is called by each caller before a round, and returns what alters that caller's requests.
+	connect func(context.Context) (func(*http.Request), error)
 	// want is what every reply must contain. One wrong reply ends the run.
 	want      []string
 	successes int
@@ -33,6 +35,13 @@ type sample struct{ rate, p50, p99, cpu, databaseCPU float64 }
 
 // load has each caller send its next request as soon as the last is answered.
 func (t *target) load(ctx context.Context, callers int, length time.Duration) (sample, error) {
+	connected := slices.Repeat([]target{*t}, callers)
+	for i := 0; i < callers && t.connect != nil; i++ {
+		var err error
+		if connected[i].prepare, err = t.connect(ctx); err != nil {
+			return sample{}, fmt.Errorf("connect to %s: %w", t.name, err)
+		}
+	}
 	ownBefore, databaseBefore := t.process.cpuSeconds()
 	byCaller := make([][]time.Duration, callers)
 	group, ctx := errgroup.WithContext(ctx)
@@ -40,7 +49,7 @@ func (t *target) load(ctx context.Context, callers int, length time.Duration) (s
 	for i := range callers {
 		group.Go(func() error {
 			for sent := start; sent.Sub(start) < length; {
-				if err := t.call(ctx); err != nil {
+				if err := connected[i].call(ctx); err != nil {
 					return err
 				}
 				answered := time.Now()
@@ -66,13 +75,9 @@ func (t *target) load(ctx context.Context, callers int, length time.Duration) (s
 }
 
 func (t *target) call(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, t.process.url+t.path, strings.NewReader(t.body))
+	request, err := newPost(ctx, t.process.url+t.path, t.token, t.body)
 	if err != nil {
 		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if t.token != "" {
-		request.Header.Set("Authorization", "Bearer "+t.token)
 	}
 	if t.prepare != nil {
 		t.prepare(request)
@@ -87,6 +92,18 @@ func (t *target) call(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func newPost(ctx context.Context, url, token, body string) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	return request, nil
 }
 
 func fetch(request *http.Request) ([]byte, error) {

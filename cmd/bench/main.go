@@ -21,6 +21,10 @@ type options struct {
 	rounds int
 	round  time.Duration
 	calls  int
+	teams  int
+	// upstream is the URL of an MCP echo server to use in place of our own.
+	upstream string
+	rival    rival
 }
 
 func main() {
@@ -30,6 +34,11 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each figure")
 	flag.DurationVar(&o.round, "round", 2*time.Second, "length of a round")
 	flag.IntVar(&o.calls, "calls", 1_000_000, "calls in the billing, dashboards and memory scenarios")
+	flag.IntVar(&o.teams, "teams", 1000, "teams that call in the scenarios with many")
+	flag.StringVar(&o.upstream, "upstream", "", "`URL` of a running MCP server with an echo tool, for the MCP scenario")
+	flag.StringVar(&o.rival.url, "compare", "", "`URL` of another MCP gateway in front of -upstream, to measure in the same rounds")
+	flag.StringVar(&o.rival.tool, "compare-tool", "echo", "the echo tool's `name` at that gateway")
+	flag.StringVar(&o.rival.token, "compare-token", "", "a bearer `token` for that gateway")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -56,8 +65,11 @@ func run(ctx context.Context, o options) (err error) {
 	if len(chosen) == 0 {
 		return fmt.Errorf("no scenario's name contains %q", o.only)
 	}
-	if o.rounds < 1 || o.round <= 0 {
-		return errors.New("-rounds and -round must be more than zero")
+	if o.rounds < 1 || o.round <= 0 || o.teams < 1 {
+		return errors.New("-rounds, -round and -teams must be more than zero")
+	}
+	if o.rival.url != "" && o.upstream == "" {
+		return errors.New("-compare needs -upstream, the server that the other gateway calls; start one with: go run ./cmd/bench mcp-upstream 127.0.0.1:18100")
 	}
 	r := &rig{}
 	defer func() { err = errors.Join(err, r.stop()) }()

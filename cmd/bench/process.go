@@ -89,8 +89,13 @@ func (p *process) stop() error {
 }
 
 // cpuSeconds is the CPU time of the process and of its descendants, which are PostgreSQL.
-// Both are zero on a system without /proc.
-func (p *process) cpuSeconds() (own, descendants float64) { return cpuSecondsOf(p.cmd.Process.Pid) }
+// Both are zero on a system without /proc, and for a process that we did not start.
+func (p *process) cpuSeconds() (own, descendants float64) {
+	if p.cmd == nil {
+		return 0, 0
+	}
+	return cpuSecondsOf(p.cmd.Process.Pid)
+}
 
 func cpuSecondsOf(pid int) (own, descendants float64) {
 	all, _ := procfs.AllProcs()

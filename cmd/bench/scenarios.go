@@ -16,6 +16,7 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
+	{"paid MCP calls", mcpCalls},
 	{"paid REST calls", paidCalls("plain", nil)},
 	{"with idempotency keys", paidCalls("keyed", func(r *http.Request) { r.Header.Set("Idempotency-Key", rand.Text()) })},
 	{"Python calls", pythonCalls},
@@ -29,8 +30,9 @@ var scenarios = []scenario{
 }
 
 const (
-	message = `{"message":"How long does one paid call take?"}`
-	price   = money.Cent
+	question = "How long does one paid call take?"
+	message  = `{"message":"` + question + `"}`
+	price    = money.Cent
 )
 
 const echoManifest = `
@@ -64,13 +66,6 @@ func paidCalls(name string, prepare func(*http.Request)) func(context.Context, *
 		}
 		gateway.prepare = prepare
 		proxy := &target{name: "bare proxy", process: r.proxy, body: message, want: []string{message}}
-		if err := compare(ctx, o, []int{1, 32}, proxy, gateway); err != nil {
-			return err
-		}
-		if err := r.admin.checkBooks(ctx, name, money.Amount(gateway.successes)*price); err != nil {
-			return err
-		}
-		fmt.Printf("The ledger verifies, and holds exactly the %d calls that were answered.\n", gateway.successes)
-		return nil
+		return r.compareTeams(ctx, o, name, gateway, proxy)
 	}
 }
