@@ -29,7 +29,7 @@ type Server struct {
 	Currency    string `placeholder:"USD" help:"ISO 4217 code of all amounts. Fixed once money has moved."`
 	BillingZone string `placeholder:"UTC" help:"Time zone in which months turn. Fixed once money has moved."`
 
-	NestedSpendCap money.Amount `default:"10" help:"Most that a skill spends in a day, on each replica, on the backup skills that it calls for one team."`
+	NestedSpendCap money.Amount `default:"10" help:"Most that a skill spends in a day on the other skills that it calls for one team."`
 
 	AllowEgress []string `placeholder:"CIDR|HOST" help:"Loopback or private destinations that skills may reach."`
 	Sandbox     string   `default:"on" enum:"on,off" help:"With off, skills' code runs with the server's own rights."`

@@ -36,6 +36,7 @@ type Gateway struct {
 	breakers sync.Map // of *breaker, by Content
 	skills   sync.Map // of *traffic, by skill id
 	shadows  shadows
+	waits    waits
 	erasures atomic.Pointer[Erasures]
 }
 

@@ -167,12 +167,16 @@ func (n *nested) request(ctx context.Context, child Child) (Request, error) {
 	if allowed := d.Range(); version == "" && allowed != "*" {
 		version = allowed
 	}
+	limit := timeLeft(ctx)
+	if d.IgnoreFailure { // The parent needs time to go on without it.
+		limit -= limit / 5
+	}
 	return Request{
 		Version: version, Input: child.Input, IdempotencyKey: child.IdempotencyKey,
 		EndUser: l.EndUser, Purpose: l.Purpose, ConsentID: l.ConsentID, Traceparent: l.Traceparent,
 		Parent: &Parent{
 			CallID: l.CallID, TeamID: l.TeamID, Classification: l.Classification, Marked: l.Marked, Secrets: n.secrets,
-			Chain: l.Chain, Dependency: true, Limit: timeLeft(ctx),
+			Chain: l.Chain, Dependency: true, Limit: limit,
 		},
 	}, nil
 }

@@ -31,7 +31,7 @@ func (g *Gateway) queue(ctx context.Context, c *call, next handler) error {
 	var waited time.Duration
 	if w != nil {
 		began := time.Now()
-		admitted = slots.await(ctx, w, c.patience(ctx, w))
+		admitted = g.awaitSlot(ctx, c, slots, w)
 		waited = time.Since(began)
 		c.decide("queue", "Waited %s for one of %d slots.", waited.Round(100*time.Microsecond), limit)
 	} else if !admitted {

@@ -2,6 +2,8 @@ package gateway
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"skillyard/internal/fault"
 )
@@ -12,6 +14,14 @@ var errOfParent = errors.New("the calling skill could not make the call")
 // CannotCall is why a skill cannot call another, in words for that skill's own caller.
 func CannotCall(format string, args ...any) *fault.Error {
 	return fault.New(fault.Unavailable, format, args...).Because(errOfParent)
+}
+
+// errOfCaller marks a CannotCall that holds only for some of the skill's callers.
+var errOfCaller = fmt.Errorf("for this caller: %w", errOfParent)
+
+// CannotCallFor is CannotCall for a cause that other callers do not meet, such as one team's cap.
+func CannotCallFor(format string, args ...any) *fault.Error {
+	return fault.New(fault.Unavailable, format, args...).Because(errOfCaller)
 }
 
 // Relay is how a parent's attempt ends when a child's failure ends it. It takes what Nested.Call
@@ -29,12 +39,16 @@ func Relay(result *Result, err error) Reply {
 	switch {
 	case cause.FromSkill, cause.Code == fault.DepthExceeded:
 		return Reply{Outcome: Refused, Err: new(*cause)}
-	case errors.Is(cause, errOfParent):
+	case errors.Is(cause, errOfCaller) && result == nil:
+		return Reply{Outcome: Rejected, Err: new(*cause)}
+	case errors.Is(cause, errOfCaller):
+		return Reply{Outcome: Rejected, Err: CannotCallFor("A skill that this one calls is not available to this caller. Its team has been told.")}
+	case errors.Is(cause, errOfParent) && result == nil:
 		return Reply{Outcome: Failed, Err: new(*cause)}
 	case cause.Code == fault.InvalidInput || cause.Code == fault.TooLarge:
 		return relayed(Refused, cause.Code, "A skill that this one calls did not take what it was given. %s", cause.Message)
 	case cause.Code == fault.InvalidRequest && len(cause.Details) > 0:
-		field := cause.Details[0].Path[1:]
+		field := strings.TrimPrefix(cause.Details[0].Path, "/")
 		return Reply{Outcome: Rejected, Err: fault.Field(field, "A skill that this one calls needs %s. Send it with the call.", field)}
 	case cause.Code == fault.RateLimited:
 		reply := relayed(Rejected, cause.Code, "A skill that this one calls is at its limit. Try again soon.")

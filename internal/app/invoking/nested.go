@@ -2,32 +2,22 @@ package invoking
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"sync"
-	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
-	"skillyard/internal/money"
 	"skillyard/internal/notify"
 	"skillyard/internal/subscription"
 )
 
-// tab is what one skill has spent in a day, on this replica, on calls made for one calling team.
-type tab struct {
-	mu      sync.Mutex
-	day     time.Time
-	spent   money.Amount
-	alerted bool
-}
-
 // CallAsOwner implements gateway.Caller. Trouble with the owning team's budget or subscription is
 // not the first caller's business: they get UNAVAILABLE, and the owner is told.
 func (c *chooser) CallAsOwner(ctx context.Context, skill string, request gateway.Request) (*gateway.Result, error) {
-	tab := c.tabFor(request)
+	tab := c.tabFor(request.Parent.TeamID)
 	result, err := c.callOnTab(ctx, tab, skill, request)
 	cause := err
 	if err == nil && result.Err != nil {
@@ -43,19 +33,20 @@ func ownersTrouble(err error) bool {
 	return fault.Is(err, fault.BudgetExceeded) || fault.Is(err, fault.NotSubscribed) || fault.Is(err, fault.Forbidden) || fault.Is(err, fault.NotFound)
 }
 
-func (c *chooser) tabFor(request gateway.Request) *tab {
-	return c.service.tabs.GetOrMake(teamAndSkill{request.Parent.TeamID, c.listing.ID}, func() *tab { return &tab{} })
-}
-
 func (c *chooser) tellOwner(ctx context.Context, tab *tab, skill string, cause error) error {
-	s, owner := c.service, c.listing
-	if tab.firstAlert() {
+	s, owner, why := c.service, c.listing, fault.From(cause)
+	capped := errors.Is(cause, errCapped)
+	if tab.firstAlert(trouble{manifest.NameKey(skill), why.Code, capped}) {
 		s.record(ctx, "a refused call between skills", func(ch *core.Change) error {
-			title := fmt.Sprintf("%s could not call %s. %s", owner.Name, skill, fault.From(cause).Message)
+			title := fmt.Sprintf("%s could not call %s. %s", owner.Name, skill, why.Message)
 			return ch.NotifyTeam(owner.TeamID, authz.Release, notify.Message{Kind: "call.nested_refused", Title: title, Link: "/skills/" + owner.Name})
 		})
 	}
-	return gateway.CannotCall("%s cannot call a skill that it needs. Its team has been told.", owner.Name)
+	cannotCall := gateway.CannotCall
+	if capped || why.Code == fault.Forbidden {
+		cannotCall = gateway.CannotCallFor
+	}
+	return cannotCall("%s cannot call a skill that it needs. Its team has been told.", owner.Name)
 }
 
 // ChooseAsOwner implements gateway.Caller.
@@ -65,7 +56,7 @@ func (c *chooser) ChooseAsOwner(ctx context.Context, skill string, request gatew
 		target, err = access.Choose(request.Version)
 	}
 	if ownersTrouble(err) {
-		err = c.tellOwner(ctx, c.tabFor(request), skill, err)
+		err = c.tellOwner(ctx, c.tabFor(request.Parent.TeamID), skill, err)
 	}
 	return target, err
 }
@@ -98,7 +89,6 @@ func (c *chooser) admitAsOwner(ctx context.Context, skill string, request gatewa
 
 func (c *chooser) callOnTab(ctx context.Context, tab *tab, skill string, request gateway.Request) (*gateway.Result, error) {
 	s := c.service
-	tab.turnTo(s.Clock.Now())
 	access, err := c.admitAsOwner(ctx, skill, request)
 	if err != nil {
 		return nil, err
@@ -106,38 +96,17 @@ func (c *chooser) callOnTab(ctx context.Context, tab *tab, skill string, request
 	// A version that cannot be chosen is the pipeline's to refuse and record.
 	target, _ := access.Choose(request.Version)
 	reserved := target.Price.Ceiling()
-	if !tab.add(reserved, s.config.NestedSpendCap) {
-		return nil, fault.New(fault.BudgetExceeded, "It has reached the day's cap of %s for calls made for one team. An operator can raise --nested-spend-cap.", s.config.NestedSpendCap)
+	giveBack, err := s.reserve(ctx, tab, reserved)
+	if err != nil {
+		return nil, err
 	}
 	result, err := s.gateway.Call(ctx, access, request)
-	if err == nil {
-		tab.add(result.Cost-reserved, money.Max)
+	switch {
+	case err != nil: // It may have been charged.
+	case result.Replayed:
+		giveBack(reserved)
+	default:
+		giveBack(reserved - result.Cost)
 	}
 	return result, err
-}
-
-func (t *tab) turnTo(now time.Time) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if day := now.UTC().Truncate(24 * time.Hour); !day.Equal(t.day) {
-		t.day, t.spent, t.alerted = day, 0, false
-	}
-}
-
-func (t *tab) add(amount, limit money.Amount) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if amount > 0 && t.spent+amount > limit {
-		return false
-	}
-	t.spent += amount
-	return true
-}
-
-func (t *tab) firstAlert() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	first := !t.alerted
-	t.alerted = true
-	return first
 }

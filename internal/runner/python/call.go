@@ -24,6 +24,7 @@ type call struct {
 	maxOutput int64
 	confined  bool
 	network   *network
+	children  children
 
 	// sent is set once the skill may have its input.
 	sent bool
@@ -68,6 +69,8 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (gateway.Reply, e
 	case err == nil:
 	case errors.Is(err, errFrameTooLarge):
 		reply = failed("The skill's result is larger than %s.", size(c.maxOutput))
+	case errors.Is(err, errChildTooLarge):
+		reply = failed("The skill's input for another skill is larger than %s.", size(c.maxOutput))
 	case errors.Is(err, errGarbled):
 		reply = failed("The skill wrote to a file descriptor that is not its own.")
 	case ctx.Err() != nil:
@@ -108,11 +111,18 @@ func (c *call) converse(ctx context.Context, input json.RawMessage) (gateway.Rep
 	if err := writeFrame(channel, inputFrame, input); err != nil && !hungUp(err) {
 		return gateway.Reply{}, err
 	}
-	v, err := readVerdict(channel)
+	header, err := c.children.serve(ctx, channel, c.maxOutput)
+	if err != nil {
+		return gateway.Reply{}, err
+	}
+	v, err := readVerdict(header, channel)
 	if err != nil {
 		return gateway.Reply{}, err
 	}
 	c.alone = v.Alone
+	if relayed, ok := c.children.failures[v.Child]; ok {
+		return relayed, nil
+	}
 	reply, err := v.reply()
 	if err == nil && reply.Outcome == gateway.Succeeded {
 		reply.Data, err = readFrame(channel, dataFrame, c.maxOutput)

@@ -18,6 +18,8 @@ const (
 	setupFrame   frameKind = 's' // to the call: its limits and variables
 	readyFrame   frameKind = 'r' // from the call: it is fenced in
 	inputFrame   frameKind = 'i' // to the call
+	callFrame    frameKind = 'c' // from the call, any number of times: it asks for another skill
+	answerFrame  frameKind = 'a' // to the call: how that skill ended
 	verdictFrame frameKind = 'v' // from the call: how the skill ended
 	dataFrame    frameKind = 'd' // from the call: the result, after a success
 )
@@ -33,22 +35,36 @@ func writeFrame(w io.Writer, kind frameKind, body []byte) error {
 	return err
 }
 
-// readFrame trusts nothing: the skill can write to its channel too.
-func readFrame(r io.Reader, kind frameKind, limit int64) ([]byte, error) {
+// frameHeader is not to be trusted: the skill can write to its channel too.
+type frameHeader struct {
+	kind frameKind
+	size int64
+}
+
+func readHeader(r io.Reader) (frameHeader, error) {
 	var header [5]byte
-	if _, err := io.ReadFull(r, header[:]); err != nil {
-		return nil, err
-	}
-	if frameKind(header[0]) != kind {
+	_, err := io.ReadFull(r, header[:])
+	return frameHeader{frameKind(header[0]), int64(binary.BigEndian.Uint32(header[1:]))}, err
+}
+
+func (h frameHeader) read(r io.Reader, kind frameKind, limit int64) ([]byte, error) {
+	if h.kind != kind {
 		return nil, errGarbled
 	}
-	size := int64(binary.BigEndian.Uint32(header[1:]))
-	if size > limit {
+	if h.size > limit {
 		return nil, errFrameTooLarge
 	}
-	body := make([]byte, size)
+	body := make([]byte, h.size)
 	_, err := io.ReadFull(r, body)
 	return body, err
+}
+
+func readFrame(r io.Reader, kind frameKind, limit int64) ([]byte, error) {
+	header, err := readHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	return header.read(r, kind, limit)
 }
 
 // readReady also learns the call's process number, as the host knows it.

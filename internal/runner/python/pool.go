@@ -30,7 +30,19 @@ func keyOf(program *gateway.Program, granted grants) key {
 	return key{program.Digest, program.Manifest.Entry, wheels.SetID(program.Manifest.Packages), granted.identity}
 }
 
-// pool keeps a bounded number of interpreters.
+// claimant is the sort of call that wants an interpreter.
+type claimant struct {
+	trial bool
+	// root is true for the first call of a chain, if it may call other skills.
+	root bool
+}
+
+func claimantOf(attempt gateway.Attempt) claimant {
+	return claimant{attempt.Trial, attempt.Depth == 0 && len(attempt.Program.Manifest.Dependencies) > 0}
+}
+
+// pool keeps a bounded number of interpreters. One whose call waits for another skill lends its place,
+// so that parents cannot keep out the children that they wait for.
 type pool struct {
 	launcher    *launcher
 	store       *wheels.Store
@@ -50,7 +62,9 @@ type member struct {
 	key   key
 	trial bool
 	calls int
-	idle  *time.Timer
+	// waiting counts those of its calls that wait for another skill.
+	waiting int
+	idle    *time.Timer
 }
 
 func newPool(launcher *launcher, store *wheels.Store, capacity int, idleTimeout time.Duration) *pool {
@@ -58,14 +72,14 @@ func newPool(launcher *launcher, store *wheels.Store, capacity int, idleTimeout 
 }
 
 // acquire waits, if it must, until an interpreter can serve the key. Release it afterwards.
-func (p *pool) acquire(ctx context.Context, wanted key, trial bool) (*interpreter, error) {
+func (p *pool) acquire(ctx context.Context, wanted key, by claimant) (*interpreter, error) {
 	for ctx.Err() == nil {
 		p.mu.Lock()
 		if p.closed {
 			p.mu.Unlock()
 			return nil, errClosed
 		}
-		found, freed := p.claim(wanted, trial), p.freed
+		found, freed := p.claim(wanted, by), p.freed
 		p.mu.Unlock()
 		if found != nil {
 			return found, nil
@@ -79,10 +93,10 @@ func (p *pool) acquire(ctx context.Context, wanted key, trial bool) (*interprete
 }
 
 // claim is nil when the pool is full and every interpreter is busy.
-func (p *pool) claim(wanted key, trial bool) *interpreter {
+func (p *pool) claim(wanted key, by claimant) *interpreter {
 	for _, m := range p.members {
 		if m.key == wanted && (m.calls == 0 || p.launcher.shares()) {
-			if m.trial && !trial && p.hasRoom(false) {
+			if m.trial && !by.trial && p.hasRoom(by) {
 				m.trial = false
 				p.wakeWaiters()
 			}
@@ -93,29 +107,53 @@ func (p *pool) claim(wanted key, trial bool) *interpreter {
 			return m.interpreter
 		}
 	}
-	if !p.hasRoom(trial) {
-		oldestIdle := slices.IndexFunc(p.members, func(m *member) bool { return m.calls == 0 && m.trial == trial })
+	for !p.hasRoom(by) {
+		oldestIdle := slices.IndexFunc(p.members, func(m *member) bool { return m.calls == 0 && m.trial == by.trial })
 		if oldestIdle < 0 {
 			return nil
 		}
 		p.retire(oldestIdle)
 	}
-	m := &member{interpreter: newInterpreter(p.launcher, p.store), key: wanted, trial: trial, calls: 1}
+	m := &member{interpreter: newInterpreter(p.launcher, p.store), key: wanted, trial: by.trial, calls: 1}
 	p.members = append(p.members, m)
 	return m.interpreter
 }
 
-func (p *pool) hasRoom(trial bool) bool {
-	room := p.capacity
-	if trial {
-		room = trialCapacity
+// hasRoom lets new chains take lent places only up to twice the capacity, or there would be no bound.
+func (p *pool) hasRoom(by claimant) bool {
+	capacity := p.capacity
+	if by.trial {
+		capacity = trialCapacity
 	}
+	var taken, lent int
 	for _, m := range p.members {
-		if m.trial == trial {
-			room--
+		switch {
+		case m.trial != by.trial:
+		case m.waiting > 0:
+			lent++
+		default:
+			taken++
 		}
 	}
-	return room > 0
+	return taken < capacity && (!by.root || taken+lent < 2*capacity)
+}
+
+// lend frees the place of an acquired interpreter while its call waits for another skill.
+func (p *pool) lend(used *interpreter) (takeBack func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at := slices.IndexFunc(p.members, func(m *member) bool { return m.interpreter == used })
+	if at < 0 {
+		return func() {} // The pool was closed during the call.
+	}
+	m := p.members[at]
+	m.waiting++
+	p.wakeWaiters()
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		m.waiting--
+	}
 }
 
 func (p *pool) release(used *interpreter) {

@@ -24,7 +24,8 @@ type Packages = wheels.Config
 type Config struct {
 	// MaxOutputBytes caps a result's JSON. The default is 16 MiB.
 	MaxOutputBytes int64
-	// MaxInterpreters caps the warm interpreters that serve live calls. The default is 32.
+	// MaxInterpreters caps the warm interpreters that serve live calls, apart from those that wait for
+	// another skill. The default is 32.
 	MaxInterpreters int
 	// IdleTimeout is how long an unused interpreter is kept. The default is five minutes.
 	IdleTimeout time.Duration
@@ -86,7 +87,7 @@ func (r *Runner) run(ctx context.Context, attempt gateway.Attempt, task task) ga
 	if refusal != nil {
 		return gateway.Reply{Outcome: gateway.NotSent, Err: refusal}
 	}
-	interpreter, err := r.pool.acquire(ctx, keyOf(attempt.Program, granted), attempt.Trial)
+	interpreter, err := r.pool.acquire(ctx, keyOf(attempt.Program, granted), claimantOf(attempt))
 	if err != nil {
 		return notSent(ctx, err)
 	}
@@ -117,7 +118,7 @@ func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt ga
 		return gateway.Reply{}, err
 	}
 	defer removeScratch()
-	setup := newSetup(attempt, task, scratch, !r.sandbox.Off())
+	setup := newSetup(attempt, timeoutMS(ctx, attempt), task, scratch, !r.sandbox.Off())
 	if len(folders) > 0 {
 		root := foldersRoot
 		if r.sandbox.Off() {
@@ -138,6 +139,7 @@ func (r *Runner) runIn(ctx context.Context, interpreter *interpreter, attempt ga
 		defer cancel()
 	}
 	call := call{line: line, setup: setup, maxOutput: r.maxOutput, confined: !r.sandbox.Off(), network: r.newNetwork(server, attempt, task)}
+	call.children = children{manifest: attempt.Program.Manifest, nested: attempt.Nested, lend: func() func() { return r.pool.lend(interpreter) }}
 	reply, err := call.run(ctx, attempt.Input)
 	if !r.launcher.shares() || call.orphaned && server.hungUp(ctx) {
 		server.stop()

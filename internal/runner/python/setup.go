@@ -2,10 +2,12 @@ package python
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	"skillyard/internal/gateway"
 	"skillyard/internal/sandbox"
@@ -35,9 +37,17 @@ type limits struct {
 	ScratchBytes int `json:"scratch_bytes"`
 }
 
-func newSetup(attempt gateway.Attempt, task task, scratch string, confined bool) setup {
+// timeoutMS is the skill's own timeout, or what is left of its parent's if that is less.
+func timeoutMS(ctx context.Context, attempt gateway.Attempt) int {
+	own := cmp.Or(attempt.Program.Manifest.Limits.TimeoutMS, 30_000)
+	if deadline, ok := ctx.Deadline(); ok && attempt.Depth > 0 {
+		return max(1, min(own, int(time.Until(deadline).Milliseconds())+1))
+	}
+	return own
+}
+
+func newSetup(attempt gateway.Attempt, timeoutMS int, task task, scratch string, confined bool) setup {
 	declared := attempt.Program.Manifest.Limits
-	timeoutMS := cmp.Or(declared.TimeoutMS, 30_000)
 	skillContext, _ := json.Marshal(struct { //nolint:errchkjson // Strings and a number always encode.
 		TraceID   string `json:"trace_id"`
 		UserID    string `json:"user_id"`

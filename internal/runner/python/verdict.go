@@ -26,10 +26,12 @@ type verdict struct {
 	Units   *int64          `json:"units"`
 	TaskID  string          `json:"task_id"`
 	Alone   bool            `json:"alone"`
+	// Child is the number of another skill's failure that the skill did not catch, or zero.
+	Child int `json:"child"`
 }
 
-func readVerdict(channel io.Reader) (v verdict, err error) {
-	body, err := readFrame(channel, verdictFrame, maxVerdictBytes)
+func readVerdict(header frameHeader, channel io.Reader) (v verdict, err error) {
+	body, err := header.read(channel, verdictFrame, maxVerdictBytes)
 	if err != nil && !errors.Is(err, errFrameTooLarge) {
 		return v, err
 	}

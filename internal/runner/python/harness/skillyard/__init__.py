@@ -3,6 +3,10 @@
 import os
 from typing import Any
 
+from .calls import SkillCallError, execute_skill
+
+__all__ = ["SkillCallError", "SkillRefusal", "callback", "execute_skill", "fail", "ok", "pending"]
+
 
 class SkillRefusal(Exception):
     """Raise this to decline a call with a code of your own. It is an answer, not a failure."""
@@ -40,4 +44,4 @@ def callback() -> dict[str, str]:
     try:
         return {"url": os.environ["AGENT_SKILL_CALLBACK_URL"], "token": os.environ["AGENT_SKILL_CALLBACK_TOKEN"]}
     except KeyError:
-        raise RuntimeError("there is no callback unless the manifest sets runtime_constraints.max_pending_sec") from None
+        raise RuntimeError("there is no callback unless runtime_constraints.max_pending_sec is set") from None

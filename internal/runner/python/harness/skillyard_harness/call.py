@@ -8,7 +8,8 @@ import sys
 import traceback
 from typing import Any, Callable, NoReturn
 
-from skillyard import Pending, SkillRefusal
+from skillyard import Pending, SkillCallError, SkillRefusal
+from skillyard.calls import LINE
 
 from . import limits
 from .channel import DATA, INPUT, READY, SETUP, VERDICT, Channel
@@ -51,6 +52,7 @@ def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
         os._exit(1)
 
     pid = os.getpid()
+    LINE.open(channel, pid)
     verdict, data = attempt(skill, channel, setup.get("task", ""), setup["limits"])
     for stream in (sys.stdout, sys.__stdout__, sys.__stderr__):
         try:
@@ -59,6 +61,7 @@ def run(skill: Skill, fence: Fence, fd: int) -> NoReturn:
         except Exception:
             pass  # The skill closed or replaced it, which is no reason to lose its result.
     if os.getpid() == pid:  # A process that the skill forked gets here too, and has no say.
+        LINE.close()
         verdict["alone"] = fence.is_alone()
         channel.send(VERDICT, encode(verdict))
         if data:
@@ -78,6 +81,10 @@ def attempt(skill: Skill, channel: Channel, task: str, bounds: dict[str, int]) -
     except SkillRefusal as refusal:
         code, message = str(refusal.code or ""), str(refusal.message or "")
         return {"outcome": "refused", "code": code[:MAX_TEXT], "message": shorten(message, MAX_TEXT)}, b""
+    except SkillCallError as error:
+        log_traceback(error)
+        verdict, data = failure(f"The skill raised {describe(error)}.")
+        return {**verdict, "child": error.number if type(error.number) is int else 0}, data
     except Broken as broken:
         return failure(str(broken))
     except SystemExit as stop:

@@ -51,7 +51,8 @@ def result_in(envelope: dict[str, Any]) -> Result:
 def pending_in(envelope: dict[str, Any]) -> Result:
     """The task_id may stand beside the status, or in the data or the metadata."""
     places = (envelope, envelope.get("data"), envelope.get("metadata"))
-    return Result(Pending(next((place["task_id"] for place in places if isinstance(place, dict) and "task_id" in place), None)))
+    task_ids = (place["task_id"] for place in places if isinstance(place, dict) and "task_id" in place)
+    return Result(Pending(next(task_ids, None)))
 
 
 def as_text(value: Any) -> str:
