@@ -22,8 +22,9 @@ func (r *rig) compareTeams(ctx context.Context, o options, name string, one *tar
 	many := *one
 	many.name = fmt.Sprintf("%s, %d teams", one.name, o.teams)
 	var turn atomic.Int64
-	many.connect = func(ctx context.Context) (prepare func(*http.Request), err error) {
-		if prepare = one.prepare; one.connect != nil {
+	many.connect = func(ctx context.Context) (_ func(*http.Request), err error) {
+		prepare := one.prepare
+		if one.connect != nil {
 			prepare, err = one.connect(ctx)
 		}
 		return func(request *http.Request) {
