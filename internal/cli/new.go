@@ -11,7 +11,7 @@ import (
 
 type newCommand struct {
 	Name     string `arg:"" help:"The skill's name: letters, digits, _, - and ."`
-	Kind     string `default:"python" enum:"python,http,skill-md" help:"python, http or skill-md."`
+	Kind     string `default:"python" enum:"python,go,http,skill-md" help:"python, go (built as WebAssembly), http or skill-md."`
 	Dir      string `placeholder:"DIR" predictor:"folder" help:"The folder to write in, if not one named as the skill."`
 	Endpoint string `placeholder:"URL" help:"Where an http skill answers. Without it, the skill comes with a sample service."`
 	scriptable
@@ -42,6 +42,9 @@ func (c *newCommand) nextSteps(dir string) (steps []string) {
 	try := "skillyard try " + shellPath(dir)
 	if c.Kind != scaffold.SkillMD {
 		try += ` --input '{"name": "world"}'`
+	}
+	if c.Kind == scaffold.Go {
+		steps = append(steps, "GOOS=wasip1 GOARCH=wasm go build -C "+shellPath(dir)+" -o "+scaffold.Module+" .")
 	}
 	if c.Kind == scaffold.HTTP && c.Endpoint == "" {
 		steps = append(steps, "python3 "+shellPath(filepath.Join(dir, scaffold.SampleService))+" &")

@@ -60,6 +60,12 @@ func (t trial) run(ctx context.Context, skill *manifest.Skill) error {
 		return nil
 	}
 	runs := true
+	if skill.Manifest.Kind == manifest.WASM {
+		var err error
+		if runs, err = t.checkModule(ctx, skill); err != nil {
+			return err
+		}
+	}
 	if skill.Manifest.Kind == manifest.Python {
 		findings, err := t.runners.Python.CheckWith(ctx, *skill, t.online, t.environment)
 		if err != nil {

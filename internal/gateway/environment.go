@@ -15,7 +15,7 @@ import (
 // minScrubbed is the shortest value worth hiding: a shorter one would match ordinary text.
 const minScrubbed = 4
 
-// provision fetches the settings and secrets that the version declares.
+// provision fetches the settings and secrets that the version declares, and has its runner make it ready.
 func (g *Gateway) provision(ctx context.Context, c *call, next handler) (err error) {
 	if c.environment, err = c.access.Environment(ctx, c.target.Manifest); fault.Is(err, fault.Unavailable) {
 		c.end(NotSent, fault.From(err))
@@ -23,6 +23,7 @@ func (g *Gateway) provision(ctx context.Context, c *call, next handler) (err err
 	} else if err != nil {
 		return err
 	}
+	g.warm(ctx, c)
 	return next(ctx, c)
 }
 

@@ -105,6 +105,7 @@ func (d *draft) finish(alone bool) Skill {
 	if !isSkillMarkdown(d.source) {
 		d.readProbe(d.files)
 	}
+	d.checkEdgePackages()
 	d.reportUnknown()
 	if d.m.Kind != Instructions && d.files.Has("Dockerfile") {
 		d.note(Warning, "dockerfile", path.Join(d.root, "Dockerfile"), "The Dockerfile is kept, but is never built or run.",

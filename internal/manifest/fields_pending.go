@@ -6,5 +6,7 @@ func (r *reader) readPending() {
 	r.m.Limits.MaxPendingSec = v.whole(0, 30*daySec, 0)
 	if kind := r.m.Kind; r.m.Limits.MaxPendingSec > 0 && kind != "" && kind != Python && kind != HTTP {
 		v.refuse("is only for Python and HTTP skills", "Remove it. Callers can still make an async call.")
+	} else if r.m.Limits.MaxPendingSec > 0 && r.m.Edge {
+		v.refuse("needs a callback, which a device cannot give", "Remove it, or remove execution_mode.")
 	}
 }

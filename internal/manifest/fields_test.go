@@ -82,7 +82,6 @@ circuit_breaker: {failure_threshold: 2}
 fallback_skill: wave
 requires: [wave]`,
 		`category: text
-execution_mode: edge
 execution_config:
   timeout_ms: "1500"
   max_retries: 2

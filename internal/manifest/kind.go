@@ -43,6 +43,10 @@ func (d *draft) readKind() {
 	local := m.Kind == Python || m.Kind == WASM || m.Kind == ""
 	if edge && !local {
 		mode.refuse("is edge, but the bundle holds no code for this skill", "Add "+d.expectedCode()+", or remove the field.")
+	} else if m.Edge = edge; edge {
+		d.checkEdge(mode)
+	} else if m.Kind == WASM {
+		d.checkModule()
 	}
 	if memory := d.limit("memory_mb"); memory.given() && !local {
 		memory.refuse("cannot be enforced, since this skill has no code here", "Remove it.")

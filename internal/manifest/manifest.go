@@ -59,6 +59,8 @@ type Manifest struct {
 	// Module is a WASI file, and Instructions a SKILL.md, inside the skill's bundle.
 	Module       string `json:"module,omitempty"`
 	Instructions string `json:"instructions,omitempty"`
+	// Edge lets the teams that may call the skill take its bundle to their own devices.
+	Edge bool `json:"edge,omitempty"`
 	// Output maps the results of Steps to the skill's own.
 	Steps  []Step          `json:"steps,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`

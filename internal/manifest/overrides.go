@@ -41,7 +41,9 @@ var Settings = []Setting{
 const memorySetting = "memory_mb"
 
 // Affects reports whether the setting means anything to a kind of skill.
-func (s Setting) Affects(kind Kind) bool { return s.Name != memorySetting || kind == Python }
+func (s Setting) Affects(kind Kind) bool {
+	return s.Name != memorySetting || kind == Python || kind == WASM
+}
 
 func wholeSetting(name, label, hint string, allowed span, field func(*Manifest) *int) Setting {
 	return Setting{

@@ -4,11 +4,13 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
 	"skillyard/internal/bundle"
 	"skillyard/internal/egress"
+	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	httpskill "skillyard/internal/runner/http"
@@ -16,6 +18,7 @@ import (
 	mcpskill "skillyard/internal/runner/mcp"
 	"skillyard/internal/runner/python"
 	"skillyard/internal/runner/steps"
+	"skillyard/internal/runner/wasm"
 	"skillyard/internal/sandbox"
 )
 
@@ -28,6 +31,8 @@ type Config struct {
 	AllowEgress    []string
 	MaxOutputBytes int64
 	Packages       python.Packages
+	// CodeFolder, if set, keeps the machine code of WebAssembly skills between starts.
+	CodeFolder string
 	// OnDrift hears of a version whose packages are no longer those that were recorded. It may be nil.
 	OnDrift func(ctx context.Context, program *gateway.Program, reason string)
 	Log     *slog.Logger
@@ -39,6 +44,7 @@ type Set struct {
 	Sandbox *sandbox.Sandbox
 	Python  *python.Runner
 	Steps   *steps.Runner
+	WASM    *wasm.Runner
 
 	guard *egress.Guard
 	http  *httpskill.Runner
@@ -58,13 +64,14 @@ func New(config Config) (*Set, error) {
 	s := &Set{
 		Sandbox: sandbox.New(sandbox.Config{Off: config.SandboxOff, Python: config.Python, Log: config.Log}),
 		Steps:   steps.New(),
+		WASM:    wasm.New(wasm.Config{MaxOutputBytes: config.MaxOutputBytes, CodeFolder: config.CodeFolder}),
 		guard:   guard,
 		http:    httpskill.New(guard, config.MaxOutputBytes),
 		mcp:     mcpskill.New(guard, config.MaxOutputBytes),
 	}
 	s.Python = python.New(s.Sandbox, python.Config{Guard: guard, MaxOutputBytes: config.MaxOutputBytes, Packages: config.Packages, OnDrift: config.OnDrift})
 	s.ByKind = map[manifest.Kind]gateway.Runner{manifest.Python: s.Python, manifest.HTTP: s.http, manifest.MCP: s.mcp, manifest.Instructions: instructions.New()}
-	s.ByKind[manifest.Steps] = s.Steps
+	s.ByKind[manifest.Steps], s.ByKind[manifest.WASM] = s.Steps, s.WASM
 	return s, nil
 }
 
@@ -89,7 +96,7 @@ func (s *Set) CannotRun(kind manifest.Kind) error {
 	return nil
 }
 
-// Ready makes a skill that is not published ready to run, its packages installed.
+// Ready makes a skill that is not published ready to run, its packages installed or its module compiled.
 func (s *Set) Ready(ctx context.Context, skill manifest.Skill) (*gateway.Runnable, error) {
 	if err := s.CannotRun(skill.Manifest.Kind); err != nil {
 		return nil, err
@@ -103,7 +110,14 @@ func (s *Set) Ready(ctx context.Context, skill manifest.Skill) (*gateway.Runnabl
 			return nil, err
 		}
 	}
-	return Unpublished(skill)
+	runnable, err := Unpublished(skill)
+	if err == nil && skill.Manifest.Kind == manifest.WASM {
+		err = s.WASM.Warm(ctx, &runnable.Program)
+	}
+	if unfit, ok := errors.AsType[*wasm.Unfit](err); ok {
+		return nil, fault.New(fault.InvalidSkill, "%s", unfit.Error())
+	}
+	return runnable, err
 }
 
 // Unpublished is gateway.Prepare for a skill whose files are at hand.

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,17 +16,22 @@ import (
 	"skillyard/internal/bundle"
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
+	"skillyard/internal/runner/wasm"
 )
 
 // The kinds of skill that there is a template for.
 const (
 	Python  = "python"
+	Go      = "go"
 	HTTP    = "http"
 	SkillMD = "skill-md"
 )
 
 // SampleService is the program that stands in for an HTTP skill's service until it has one.
 const SampleService = "sample_service.py"
+
+// Module is the file that a Go skill is built into.
+const Module = "skill.wasm"
 
 //go:embed templates
 var templates embed.FS
@@ -59,7 +65,11 @@ func (s Skill) Files() (bundle.Files, error) {
 		}
 		files[strings.TrimSuffix(entry.Name(), ".tmpl")] = content.Bytes()
 	}
-	skills, findings := manifest.Read(files)
+	built := maps.Clone(files)
+	if s.Kind == Go {
+		built[Module] = []byte(wasm.Header)
+	}
+	skills, findings := manifest.Read(built)
 	for _, skill := range skills {
 		findings = append(findings, skill.Findings...)
 	}

@@ -100,6 +100,9 @@ func (c *check) cannotRun() bool {
 
 func (c *check) packages(ctx context.Context) (err error) {
 	m := c.skill.Manifest
+	if m.Edge { // A device has only the standard library, so the skill is checked without the base packages.
+		return nil
+	}
 	m.Packages, err = c.runner.store.Resolve(ctx, c.skill.Files, m.Entry.Requirements)
 	problems, ok := errors.AsType[wheels.Problems](err)
 	if !ok {
