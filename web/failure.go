@@ -25,6 +25,7 @@ var failureTitles = map[int]string{
 	http.StatusForbidden:             "That is not allowed",
 	http.StatusNotFound:              "Nothing is here",
 	http.StatusRequestEntityTooLarge: "That is too large",
+	http.StatusServiceUnavailable:    "Not available right now",
 }
 
 // forPeople tells an error that should be a page from one that should be the API's JSON.
@@ -42,7 +43,11 @@ func (p portal) showFailure(err error, c echo.Context) {
 	if errors.Is(err, echo.ErrNotFound) || errors.Is(err, echo.ErrMethodNotAllowed) {
 		f = fault.New(fault.NotFound, "No page has this address. Check the link that brought you here.")
 	}
-	v, err := p.newVisit(c)
+	v := p.strangersVisit(c)
+	// A server that is turning requests away makes no query to say so.
+	if !errors.Is(err, errOverloaded) {
+		v, err = p.newVisit(c)
+	}
 	v.setStatus(f)
 	title := cmp.Or(failureTitles[v.status], "Something went wrong")
 	view := views.Failure(title, f.Message)

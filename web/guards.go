@@ -70,11 +70,16 @@ func (d door) to(h handler) echo.HandlerFunc {
 	}
 }
 
-// newVisit returns a visit that can draw a page, even with an error.
-func (p portal) newVisit(c echo.Context) (*visit, error) {
+func (p portal) strangersVisit(c echo.Context) *visit {
 	v := &visit{Context: c, portal: p, ctx: c.Request().Context(), status: http.StatusOK}
 	v.ctx = identity.WithVisitor(v.ctx, c.Request().UserAgent(), v.address())
 	c.Set(visitKey, v)
+	return v
+}
+
+// newVisit returns a visit that can draw a page, even with an error.
+func (p portal) newVisit(c echo.Context) (*visit, error) {
+	v := p.strangersVisit(c)
 	secret := v.cookie(sessionCookie)
 	if secret == "" {
 		return v, nil

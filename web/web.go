@@ -2,11 +2,9 @@
 package web
 
 import (
-	"context"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
@@ -20,12 +18,10 @@ import (
 	"skillyard/web/request"
 )
 
-const readyTimeout = 2 * time.Second
-
 // New returns the handler of everything that the server answers.
 func New(a *app.App, settings config.Server, demoSignIns ...demo.SignIn) http.Handler {
 	e := echo.New()
-	e.Use(guardReplies(settings.PublicURL), logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams)
+	e.Use(guardReplies(settings.PublicURL), logRequests(a.Log), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: panicAsError}), unescapeParams, shedLoad(settings))
 	if len(settings.TrustedProxies) > 0 {
 		e.Pre(request.BehindProxies(settings.TrustedProxies))
 	}
@@ -44,9 +40,7 @@ func New(a *app.App, settings config.Server, demoSignIns ...demo.SignIn) http.Ha
 
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", func(c echo.Context) error {
-		ctx, cancel := context.WithTimeout(c.Request().Context(), readyTimeout)
-		defer cancel()
-		if err := a.DB.Pool.Ping(ctx); err != nil {
+		if !a.DB.Answers() {
 			return c.String(http.StatusServiceUnavailable, "the database is not answering\n")
 		}
 		return c.String(http.StatusOK, "ok\n")

@@ -42,6 +42,10 @@ type Server struct {
 	MaxCallSize   Size          `default:"16MiB" help:"Largest request to a skill, and largest answer."`
 	MaxBundleSize Size          `default:"50MiB" help:"Largest upload of a skill."`
 	StopTimeout   time.Duration `default:"60s" help:"How long a stop waits for running calls."`
+	StopDelay     time.Duration `default:"0s" help:"How long a stop goes on answering with /readyz off, so that a load balancer can move away."`
+
+	MaxRequests     int  `default:"4096" help:"Most API and MCP requests in progress, and as many again for pages. More are refused with 503."`
+	MaxRequestBytes Size `default:"128MiB" help:"Most that the large bodies of those requests come to."`
 
 	SMTPURL  string `name:"smtp-url" placeholder:"URL" help:"Mail server, as smtp://USER:PASSWORD@HOST:PORT. Without it, nothing is mailed."`
 	MailFrom string `placeholder:"ADDRESS" help:"Sender of the mail."`
@@ -62,6 +66,12 @@ type Server struct {
 func (s *Server) Validate() error {
 	if s.AdminToken != "" && (len([]rune(s.AdminToken)) < minAdminToken || strings.ContainsAny(s.AdminToken, " \t\r\n")) {
 		return fmt.Errorf("--admin-token needs %d characters or more, and no spaces; `openssl rand -hex 32` makes one", minAdminToken)
+	}
+	if s.MaxRequests < 1 {
+		return errors.New("--max-requests must be 1 or more")
+	}
+	if s.StopDelay < 0 {
+		return errors.New("--stop-delay cannot be negative")
 	}
 	if s.PublicURL != "" {
 		s.PublicURL = strings.TrimSuffix(s.PublicURL, "/")

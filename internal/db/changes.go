@@ -33,25 +33,20 @@ func (d *DB) Generation() uint64 { return d.changes.generation.Load() }
 
 type changeFeed struct {
 	generation atomic.Uint64
-	stop       func()
+	deaf       atomic.Bool
 }
 
-func (f *changeFeed) start(config *pgx.ConnConfig) {
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	f.stop = func() { cancel(); <-done }
-	go func() {
-		defer close(done)
-		for ctx.Err() == nil {
-			_ = f.listen(ctx, config)
-			// While deaf, assume that something changed.
-			f.generation.Add(1)
-			select {
-			case <-ctx.Done():
-			case <-time.After(feedPatience):
-			}
+func (f *changeFeed) run(ctx context.Context, config *pgx.ConnConfig) {
+	for ctx.Err() == nil {
+		_ = f.listen(ctx, config)
+		// While deaf, assume that something changed.
+		f.deaf.Store(true)
+		f.generation.Add(1)
+		select {
+		case <-ctx.Done():
+		case <-time.After(feedPatience):
 		}
-	}()
+	}
 }
 
 func (f *changeFeed) listen(ctx context.Context, config *pgx.ConnConfig) error {
@@ -63,6 +58,7 @@ func (f *changeFeed) listen(ctx context.Context, config *pgx.ConnConfig) error {
 	if _, err := conn.Exec(ctx, "LISTEN "+changeChannel); err != nil {
 		return err
 	}
+	f.deaf.Store(false)
 	for {
 		f.generation.Add(1)
 		if err := nextNotification(ctx, conn); err != nil {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"gorm.io/driver/postgres"
@@ -19,14 +21,20 @@ const (
 	connectTimeout = 5 * time.Second
 )
 
+// keepAlive has PostgreSQL free the locks of a replica whose machine has vanished in half a minute, and not in two hours.
+const keepAlive = "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
+
 // DB is a connection pool, shared by GORM and hand-written SQL.
 type DB struct {
 	// Pool serves the paths that need pgx itself: batches and streamed rows.
 	Pool *pgxpool.Pool
 
-	sql     *sql.DB
-	gorm    *gorm.DB
-	changes changeFeed
+	sql      *sql.DB
+	gorm     *gorm.DB
+	changes  changeFeed
+	watchdog watchdog
+	// stop ends the change feed and the watchdog.
+	stop func()
 }
 
 // Tx is what domains read and write through: GORM, or SQL by Raw and Exec.
@@ -42,28 +50,39 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
+	config.ConnConfig.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error { return conn.Exec(ctx, keepAlive).Close() }
+	d := &DB{}
+	feed := config.ConnConfig.Copy()
+	feed.DialFunc = d.watchdog.watch(feed.DialFunc)
+	config.ConnConfig.DialFunc = d.watchdog.unlessAway(feed.DialFunc)
+	if d.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, fmt.Errorf("connect to the database: %w", err)
 	}
-	d := &DB{Pool: pool, sql: stdlib.OpenDBFromPool(pool)}
+	d.sql = stdlib.OpenDBFromPool(d.Pool)
 	d.gorm, err = gorm.Open(postgres.New(postgres.Config{Conn: d.sql}), &gorm.Config{
 		Logger: logger.Discard, SkipDefaultTransaction: true,
 	})
 	if err != nil {
-		pool.Close()
+		d.Pool.Close()
 		return nil, fmt.Errorf("connect to the database: %w", err)
 	}
-	d.changes.start(pool.Config().ConnConfig)
+	running, cancel := context.WithCancel(context.Background())
+	var background sync.WaitGroup
+	background.Go(func() { d.changes.run(running, feed) })
+	background.Go(func() { d.watchdog.run(running) })
+	d.stop = func() { cancel(); background.Wait() }
 	return d, nil
 }
 
 // Close ends every connection.
 func (d *DB) Close() {
-	d.changes.stop()
 	_ = d.sql.Close()
 	d.Pool.Close()
+	d.stop()
 }
+
+// Answers reports whether the database was there a moment ago. It makes no query, so a busy pool does not delay it.
+func (d *DB) Answers() bool { return !d.changes.deaf.Load() && !d.watchdog.away.Load() }
 
 // Tx runs fn in one transaction, and commits unless fn fails.
 func (d *DB) Tx(ctx context.Context, fn func(Tx) error) error {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"gorm.io/gorm"
@@ -27,13 +29,25 @@ func OrNotFound(err error, format string, args ...any) error {
 	return err
 }
 
-// IsUnreachable reports whether err means that the database could not be reached or went away.
+// unableStates start the codes by which PostgreSQL says that it, and not the statement, is at fault: a broken
+// connection, a lack of disk, memory or connections, a shutdown, a failing disk, a session that it ended as
+// idle, and having become a standby.
+var unableStates = []string{"08", "53", "57P", "58", "25P03", "25006"}
+
+// IsUnreachable reports whether err means that the database could not be reached, went away, or cannot work for now.
 func IsUnreachable(err error) bool {
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[*net.OpError](err)
 	state := sqlState(err)
-	return connecting || network || strings.HasPrefix(state, "08") || strings.HasPrefix(state, "57P") ||
+	return connecting || network || slices.ContainsFunc(unableStates, func(start string) bool { return strings.HasPrefix(state, start) }) ||
 		errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+}
+
+// Away is what a caller is told when the database is unreachable.
+func Away(cause error) *fault.Error {
+	f := fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").Because(cause)
+	f.RetryAfter = time.Second
+	return f
 }
 
 // Explain is fault.From that also knows which database errors are not bugs.
@@ -44,7 +58,7 @@ func Explain(err error) *fault.Error {
 	}
 	switch state := sqlState(err); {
 	case IsUnreachable(err):
-		return fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").Because(err)
+		return Away(err)
 	case state == "22021" || state == "22P05":
 		return fault.New(fault.InvalidRequest, "The request holds a NUL byte or text that is not UTF-8.").Because(err)
 	}

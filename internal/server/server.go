@@ -103,8 +103,9 @@ func (s *Server) start(ctx context.Context) error {
 }
 
 func (s *Server) serve(listener net.Listener) {
+	handler := &leaving{Handler: web.New(s.App, s.settings, s.demoSignIns...)}
 	httpServer := &http.Server{
-		Handler:  web.New(s.App, s.settings, s.demoSignIns...),
+		Handler:  handler,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
@@ -116,6 +117,7 @@ func (s *Server) serve(listener net.Listener) {
 	}()
 	s.Log.Info("listening", "url", s.URL)
 	s.onStop(func() {
+		handler.announce(s.settings.StopDelay)
 		ctx, cancel := context.WithTimeout(context.Background(), s.settings.StopTimeout)
 		defer cancel()
 		// Beside the requests, so that together they take no more than the one timeout.

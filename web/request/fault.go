@@ -5,8 +5,10 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/time/rate"
 
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
@@ -35,6 +37,9 @@ var statuses = map[fault.Code]int{
 	fault.Timeout:         http.StatusGatewayTimeout,
 }
 
+// outageReports keeps an outage under load from filling the disk with one line.
+var outageReports = rate.Sometimes{Interval: time.Second}
+
 // Status is the HTTP status of a fault.
 func Status(f *fault.Error) int {
 	if f.FromSkill {
@@ -59,7 +64,12 @@ func Fault(ctx context.Context, log *slog.Logger, err error) *fault.Error {
 	}
 	f := db.Explain(err)
 	if ctx.Err() == nil && Status(f) >= http.StatusInternalServerError && f.Cause != nil {
-		log.ErrorContext(ctx, "request failed", "error", f.Cause)
+		report := func() { log.ErrorContext(ctx, "request failed", "error", f.Cause) }
+		if db.IsUnreachable(f.Cause) {
+			outageReports.Do(report)
+		} else {
+			report()
+		}
 	}
 	return f
 }

@@ -145,7 +145,7 @@ func (w *writer) try(group []*request) error {
 		}
 	}
 	w.disconnect()
-	return fault.New(fault.Unavailable, "The database is not answering. Try again shortly.").Because(err)
+	return db.Away(err)
 }
 
 // commitInOpenMonth turns the month first if midnight has passed, so that the first call of a month
