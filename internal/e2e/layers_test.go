@@ -33,7 +33,7 @@ var layers = [][]string{
 var domains = []string{
 	"internal/identity", "internal/authz", "internal/catalog", "internal/search", "internal/subscription",
 	"internal/ledger", "internal/calls", "internal/health", "internal/outside", "internal/audit", "internal/notify", "internal/secrets",
-	"internal/rollout", "internal/review", "internal/feed", "internal/toolset", "internal/alert", "internal/async", "internal/workflow",
+	"internal/rollout", "internal/review", "internal/feed", "internal/toolset", "internal/alert", "internal/async", "internal/limits", "internal/workflow",
 }
 
 func layerOf(t *testing.T, path string) (layer int, name string) {

@@ -33,7 +33,11 @@ func (g *Gateway) breaker(ctx context.Context, c *call, next handler) error {
 	// Deferred, so that a panic cannot keep a trial's place for ever.
 	defer func() {
 		now := g.clock.Now()
-		c.saw(circuit.leave(pass, verdict, now), now)
+		moved := circuit.leave(pass, verdict, now)
+		if moved.turns() {
+			g.sharing.turns.Store(c.target.Content(), circuit)
+		}
+		c.saw(moved, now)
 	}()
 	attempts := len(c.trace.Attempts)
 	err := next(ctx, c)

@@ -48,6 +48,9 @@ type move struct {
 	noteworthy bool
 }
 
+// turns is true of an opening or a closing, which the other replicas follow.
+func (m move) turns() bool { return m.reason != "" && (m.to == Open || m.from == HalfOpen) }
+
 // circuit is one version's breaker.
 type circuit struct {
 	manifest.Breaker
@@ -59,6 +62,8 @@ type circuit struct {
 	inARow   int
 	window   [windowParts]tally
 	reopenAt time.Time
+	// turnedAt is the Unix microsecond of the last opening or closing, on any replica.
+	turnedAt int64
 	// Trial calls that are running, and that have passed.
 	trials, passed int
 	// The last event, for spacing them out.
@@ -191,6 +196,11 @@ func (b *circuit) countInWindow(v verdict, now time.Time) move {
 	return b.moveTo(stage, now, "%d of the last %d calls failed; the limit is %.4g%%.", failures, calls, 100*b.FailureRate)
 }
 
+func (b *circuit) beginEra(now time.Time) {
+	b.era, b.inARow, b.window, b.trials, b.passed = b.era+1, 0, [windowParts]tally{}, 0, 0
+	b.reopenAt = now.Add(time.Duration(b.ResetSec) * time.Second)
+}
+
 func (b *circuit) moveTo(stage Stage, now time.Time, format string, args ...any) move {
 	if stage == b.stage {
 		return move{to: stage}
@@ -198,14 +208,17 @@ func (b *circuit) moveTo(stage Stage, now time.Time, format string, args ...any)
 	m := move{from: b.stage, to: stage, reason: fmt.Sprintf(format, args...)}
 	switch {
 	case stage == Open || m.from == Open || m.from == HalfOpen:
-		b.era, b.inARow, b.window, b.trials, b.passed = b.era+1, 0, [windowParts]tally{}, 0, 0
-		b.reopenAt = now.Add(time.Duration(b.ResetSec) * time.Second)
+		b.beginEra(now)
 		m.noteworthy = true
 	case b.told == Closed:
 		m.noteworthy = stage != Closed && now.Sub(b.toldAt) >= quietTime
 	default:
 		// An episode that has begun is told to its end.
 		m.noteworthy = stage == Closed || stage == Degraded && b.told == Warning
+	}
+	if m.turns() {
+		// Later than the turn before, even if that replica's clock is ahead.
+		b.turnedAt = max(now.UnixMicro(), b.turnedAt+1)
 	}
 	if b.stage = stage; m.noteworthy {
 		b.told, b.toldAt = stage, now

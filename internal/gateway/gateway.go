@@ -9,15 +9,15 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"golang.org/x/time/rate"
 
 	"skillyard/internal/calls"
 	"skillyard/internal/clock"
+	"skillyard/internal/limits"
 	"skillyard/internal/lru"
 	"skillyard/internal/manifest"
 )
 
-// Gateway checks, runs and meters calls. Its limits, breakers and cache are this replica's own.
+// Gateway checks, runs and meters calls. It decides in memory; Share reconciles it with other replicas.
 type Gateway struct {
 	// Mark signs a call's id. It is set before the first call.
 	Mark func(callID uuid.UUID) string
@@ -30,11 +30,12 @@ type Gateway struct {
 	watcher  Watcher
 	pipeline handler
 
-	buckets  *lru.Cache[bucketKey, *rate.Limiter]
+	buckets  *lru.Cache[limits.BucketKey, *bucket]
 	results  *lru.Cache[resultKey, keptResult]
 	habits   *lru.Cache[habitKey, *habit]
 	breakers sync.Map // of *breaker, by Content
 	skills   sync.Map // of *traffic, by skill id
+	sharing  sharing
 	shadows  shadows
 	waits    waits
 	erasures atomic.Pointer[Erasures]

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"skillyard/internal/app"
+	"skillyard/internal/app/invoking"
 	"skillyard/internal/app/operations"
 	"skillyard/internal/app/privacy"
 	"skillyard/internal/app/probing"
@@ -14,6 +15,8 @@ func schedule(a *app.App) []job {
 	return []job{
 		{"sweep expired holds", 10 * time.Second, a.Meter.Sweep},
 		{"end terminated runs", 500 * time.Millisecond, a.Invoking.EndTerminatedRuns},
+		{"share rate limits and breakers", invoking.ShareEvery, a.Invoking.ShareLimits},
+		once(a, "delete old rate limits and breakers", 10*time.Minute, a.Invoking.DeleteOldLimits),
 		{"tend pending calls", time.Second, a.Deferring.Tend},
 		once(a, "delete old webhooks of calls", time.Hour, a.Deferring.DeleteOldWebhooks),
 		{"turn the month", time.Second, a.Budgeting.TurnMonth},
