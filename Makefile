@@ -1,6 +1,8 @@
 # Go's tools skip folders that start with a dot, and could not read the database's.
 DATA ?= .data
 LISTEN ?= 127.0.0.1:8080
+FAULTS ?= 100
+SEED ?= 1
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI := .cache/bin/golangci-lint-$(GOLANGCI_VERSION)
@@ -11,7 +13,7 @@ ifeq ($(shell uname -s),Darwin)
 SANDBOX := --sandbox=off
 endif
 
-.PHONY: help run test build generate lint bench eval
+.PHONY: help run test build generate lint bench chaos eval
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -43,6 +45,10 @@ lint: $(GOLANGCI) ## Check the Go, Python and shell code
 bench: build ## Measure paid calls beside a bare proxy, search and billing (BENCH_FLAGS, COMPARE, UPSTREAM)
 	@deploy/setup.sh run
 	go run ./cmd/bench $(if $(UPSTREAM),-upstream "$(UPSTREAM)") $(if $(COMPARE),-only MCP -compare "$(COMPARE)") $(BENCH_FLAGS)
+
+chaos: ## Run paid load through 100 faults, and check the money (FAULTS, SEED); Linux only
+	@deploy/setup.sh test
+	go test -tags chaos -count=1 -timeout 1h -v -run TestChaos ./internal/e2e/replicas -faults=$(FAULTS) -seed=$(SEED)
 
 eval: ## Measure search on labelled tasks, and import real tools and documents (EVAL_DATA)
 	SKILLYARD_EVAL_DATA="$(abspath $(EVAL_DATA))" go test -tags eval -count=1 -v -run TestEval ./internal/search ./internal/e2e ./internal/foreign/openapi

@@ -60,6 +60,7 @@ has() {
 		on_path chromium || on_path chromium-browser || on_path google-chrome ||
 			[ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ]
 		;;
+	haproxy) on_path haproxy || [ -x /usr/sbin/haproxy ] ;;
 	# A version manager's shim can be on PATH with nothing behind it.
 	*) "$1" --version >/dev/null 2>&1 ;;
 	esac
@@ -142,7 +143,7 @@ prepare_apt() {
 [ $# -le 1 ] || usage
 case ${1:-run} in
 run) needs="postgresql python pip bubblewrap chinese-font" ;;
-test) needs="postgresql python pip bubblewrap chinese-font chromium curl git requests psycopg2" ;;
+test) needs="postgresql python pip bubblewrap chinese-font chromium curl git haproxy requests psycopg2" ;;
 lint) needs="flake8 mypy shellcheck" ;;
 *) usage ;;
 esac
