@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -157,20 +157,12 @@ func (m market) exchanged() {
 	}
 }
 
-// lastExchange is when the replica that answers began its last finished one. It has the latest report of all.
-func lastExchange(c *st.Client) (latest time.Time) {
+// lastExchange is when the replica that answers began its last finished one. It lists its own run first.
+func lastExchange(c *st.Client) time.Time {
 	jobs := c.Get("/jobs").Want(http.StatusOK)
-	for i, name := range jobs.Each("items", "name") {
-		if name != "share rate limits and breakers" {
-			continue
-		}
-		for _, text := range jobs.Each("items."+strconv.Itoa(i)+".runs", "last_run_at") {
-			if at, _ := time.Parse(time.RFC3339, text); at.After(latest) {
-				latest = at
-			}
-		}
-	}
-	return latest
+	i := slices.Index(jobs.Each("items", "name"), "share rate limits and breakers")
+	at, _ := time.Parse(time.RFC3339, jobs.At(fmt.Sprintf("items.%d.runs.0.last_run_at", i)))
+	return at
 }
 
 func (m market) shareRateLimits(t *testing.T) {
