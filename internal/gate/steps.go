@@ -29,7 +29,8 @@ func (in *inspection) checkSteps(ctx context.Context, skill *manifest.Skill) (fi
 	for _, p := range plan.Check(versions) {
 		findings = append(findings, skill.Finding(p.Severity, "step-reference", p.Pointer, p.Reason, p.Fix))
 	}
-	return findings, nil
+	waits, err := in.checkWaits(ctx, skill, versions)
+	return append(findings, waits...), err
 }
 
 // versionsOf lists the versions in a dependency's range that a call could reach.

@@ -25,3 +25,17 @@ output:
 		"error step-reference both/skill.yaml:8", "error step-reference both/skill.yaml:10", "error step-expression both/skill.yaml:13",
 	}, places(findings.Errors()))
 }
+
+func TestAWorkflowHasOnlyWhatItCanHonour(t *testing.T) {
+	findings := check(t, newGate(t), Options{}, map[string]string{
+		"inner/skill.yaml": spec("inner", `steps: [{id: check, approval: {role: Agent}}]
+runtime_constraints:
+  max_retries: 1
+  cache_ttl_sec: 60`),
+		"outer/skill.yaml": spec("outer", `steps: [{id: first, skill: inner}]`),
+	})
+	require.ElementsMatch(t, []string{
+		"error approval-role inner/skill.yaml:4", "error workflow-setting inner/skill.yaml:6", "error workflow-setting inner/skill.yaml:7",
+		"error step-answers-later outer/skill.yaml:4",
+	}, places(findings.Errors()))
+}
