@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 
 	"skillyard/internal/app/access"
 	"skillyard/internal/app/accounts"
@@ -42,11 +43,13 @@ import (
 	"skillyard/internal/app/teams"
 	"skillyard/internal/app/tools"
 	"skillyard/internal/app/tuning"
+	"skillyard/internal/app/workflows"
 	"skillyard/internal/authz"
 	"skillyard/internal/clock"
 	"skillyard/internal/db"
 	"skillyard/internal/gate"
 	"skillyard/internal/gateway"
+	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 	"skillyard/internal/queue"
 	"skillyard/internal/runner"
@@ -105,6 +108,7 @@ type App struct {
 	Feeds       *feeds.Service
 	Invoking    *invoking.Service
 	Deferring   *deferring.Service
+	Workflows   *workflows.Service
 	Tools       *tools.Service
 	Probing     *probing.Service
 	Tuning      *tuning.Service
@@ -154,8 +158,11 @@ func New(deps Deps) (*App, error) {
 		History:     history.New(c, deps.ResultKeys),
 	}
 	a.Scraping = scraping.New(c, monitor.Flush, func(content gateway.Content) gateway.Stage { return a.Invoking.BreakerStage(content) })
+	a.Workflows = workflows.New(c, deps.Runners.Steps, deps.ResultKeys)
+	runners := maps.Clone(deps.Runners.ByKind)
+	runners[manifest.Steps] = a.Workflows
 	a.Invoking = invoking.New(c, invoking.Config{
-		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(a.Scraping.Wrap(meter)))), Runners: deps.Runners.ByKind, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
+		Meter: deps.Spans.Wrap(a.Marketplace.Observe(monitor.Wrap(a.Scraping.Wrap(meter)))), Runners: runners, Environment: a.Environment.For, NotFound: a.Marketplace.NotFound, NestedSpendCap: deps.NestedSpendCap,
 	})
 	if a.Privacy, err = privacy.New(c, a.Invoking.Gateway(), deps.DataFolder); err != nil {
 		a.Marketplace.Close()
@@ -165,6 +172,7 @@ func New(deps Deps) (*App, error) {
 	a.Deferring = deferring.New(c, deferring.Config{
 		Invoking: a.Invoking, Meter: meter, Keys: deps.ResultKeys, Sender: webhook.NewSender(deps.Runners.Guard()), Outlived: a.Privacy.Outlived,
 	})
+	a.Workflows.Attach(a.Invoking, a.Deferring)
 	a.Privacy.EndOpenCalls = a.Deferring.EndCallsOf
 	a.Dashboards = dashboards.New(c, monitor, a.History)
 	a.Probing = probing.New(c, deps.Runners, a.Environment.For)

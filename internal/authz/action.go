@@ -38,6 +38,8 @@ const (
 	ReadOwnCalls        Action = "calls.read_own"
 	ReadResults         Action = "calls.read_results"
 	CancelCalls         Action = "calls.cancel"
+	ApproveRuns         Action = "runs.approve"
+	ResumeRuns          Action = "runs.resume"
 	ReadBilling         Action = "billing.read"
 	Grant               Action = "billing.grant"
 	ManageBudgets       Action = "budgets.manage"
@@ -97,6 +99,8 @@ var phrases = map[Action]string{
 	ReadOwnCalls:        "read your own calls",
 	ReadResults:         "read the results of this team's calls",
 	CancelCalls:         "cancel the pending calls that others of this team made",
+	ApproveRuns:         "answer approvals that ask for a role which you do not hold",
+	ResumeRuns:          "resume this team's paused runs",
 	ReadBilling:         "read this team's billing",
 	Grant:               "grant budgets",
 	ManageBudgets:       "set allowances, credit limits or cost centres",

@@ -36,6 +36,8 @@ var needs = map[Action][]Action{
 	ManageAlerts:  {ReadAlerts},
 	RetryJobs:     {ReadJobs},
 	ReadResults:   {ReadCalls},
+	ApproveRuns:   {ReadCalls, ReadResults},
+	ResumeRuns:    {ReadCalls},
 	Publish:       {ReadUnlisted},
 	Release:       {ReadUnlisted, ReadTeam},
 	Grant:         {ReadBilling},
@@ -56,7 +58,7 @@ type Area struct {
 // areas sort actions by the first part of their names. The last takes the rest.
 var areas = []struct{ name, prefixes string }{
 	{"Skills", "catalog skill reviews subscriptions subscribers"},
-	{"Calls and health", "calls alerts reports usage adoption"},
+	{"Calls and health", "calls runs alerts reports usage adoption"},
 	{"Money", "billing budgets caps ledger exports"},
 	{"Teams", "team members agents secrets feed webhooks"},
 	{"Administration", ""},

@@ -29,8 +29,8 @@ var DefaultTopics = []Topic{Alerts}
 // topicOf has whole kinds, and the parts of kinds before the dot.
 var topicOf = map[string]Topic{
 	"alert": Alerts, "budget.warning": Alerts, "ledger": Alerts, "skill.drift": Alerts, "release.withdrawn": Alerts,
-	"key.expiring": Alerts, "token.expiring": Alerts, "user.recover": Alerts, "source.failed": Alerts, "call.nested_refused": Alerts,
-	"skill": Skills, "release": Skills, "breaker": Skills, "call": Skills, "folder": Skills, "waiver": Skills,
+	"key.expiring": Alerts, "token.expiring": Alerts, "user.recover": Alerts, "source.failed": Alerts, "run.pause": Alerts, "call.nested_refused": Alerts,
+	"skill": Skills, "release": Skills, "breaker": Skills, "call": Skills, "run": Skills, "folder": Skills, "waiver": Skills,
 	"subscription": Subscriptions,
 	"billing":      Billing, "budget": Billing, "export": Billing, "month": Billing,
 }
