@@ -18,7 +18,7 @@ func billing(ctx context.Context, r *rig, o options) error {
 			return err
 		}
 		began := time.Now()
-		if err := full.addHistory(ctx, o.calls); err != nil {
+		if err := full.addHistory(ctx, historySQL, o.calls, 1); err != nil {
 			return err
 		}
 		fmt.Printf("Seeded %d calls by 300 teams to %d skills in %.0f s.\n", o.calls, historySkills, time.Since(began).Seconds())

@@ -64,10 +64,11 @@ func (in installation) addMeasuredCalls(ctx context.Context, calls int) error {
 	return nil
 }
 
-// measure counts the calls on record with the server's own code, a day at a time, so that rows lie in order of time as they would.
+// measure counts the last month's calls with the server's own code, a day at a time, so that rows lie in order of time as they would.
 func (in installation) measure(ctx context.Context) error {
 	classes := map[string]health.Class{"failed": health.Error, "refused": health.Refusal, "rejected": health.Mistake}
-	rows, err := in.database.Pool.Query(ctx, "SELECT skill_id, version_id, started_at, duration_us * 1000, outcome, coalesce(error->>'code', '') FROM calls ORDER BY id")
+	rows, err := in.database.Pool.Query(ctx, "SELECT skill_id, version_id, started_at, duration_us * 1000, outcome, coalesce(error->>'code', '') FROM calls "+
+		"WHERE id > lowest_call_id(now() - interval '31 days') ORDER BY id")
 	if err != nil {
 		return err
 	}

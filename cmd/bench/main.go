@@ -21,6 +21,7 @@ type options struct {
 	rounds int
 	round  time.Duration
 	calls  int
+	keep   string
 	teams  int
 	// upstream is the URL of an MCP echo server to use in place of our own.
 	upstream string
@@ -33,7 +34,8 @@ func main() {
 	flag.StringVar(&o.only, "only", "", "run the scenarios whose names contain this")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each figure")
 	flag.DurationVar(&o.round, "round", 2*time.Second, "length of a round")
-	flag.IntVar(&o.calls, "calls", 1_000_000, "calls in the billing, dashboards and memory scenarios")
+	flag.IntVar(&o.calls, "calls", 1_000_000, "calls in the billing, dashboards and memory scenarios; growth takes ten times as many")
+	flag.StringVar(&o.keep, "keep", "", "a folder in which the growth scenario leaves its database, or finds it filled")
 	flag.IntVar(&o.teams, "teams", 1000, "teams that call in the scenarios with many")
 	flag.StringVar(&o.upstream, "upstream", "", "`URL` of a running MCP server with an echo tool, for the MCP scenario")
 	flag.StringVar(&o.rival.url, "compare", "", "`URL` of another MCP gateway in front of -upstream, to measure in the same rounds")

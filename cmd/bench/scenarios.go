@@ -27,6 +27,8 @@ var scenarios = []scenario{
 	{"access decisions", decisions},
 	{"imports", importing},
 	{"memory", memory},
+	{"bytes of a call", bytesOfACall},
+	{"growth", growth},
 }
 
 const (
