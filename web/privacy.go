@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -44,6 +45,11 @@ func setRetention(v *visit) (err error) {
 			return v.refuse(fault.Field(field.name, "Type a whole number of days."), showPrivacy)
 		}
 	}
+	months, err := strconv.Atoi(cmp.Or(strings.TrimSpace(v.FormValue("record_months")), "0"))
+	if err != nil {
+		return v.refuse(fault.Field("record_months", "Type a whole number of months, or nothing."), showPrivacy)
+	}
+	r.RecordMonths = &months
 	if err := v.app.Privacy.SetRetention(v.ctx, v.actor, r); err != nil {
 		return v.refuse(err, showPrivacy)
 	}

@@ -95,8 +95,8 @@ var (
 		/billing/corrections/refund?skill={busy}&since={yesterday}T00:00&until={yesterday}T23:59`)
 	ledgerPages = []string{
 		"/billing/ledger?skill={busy}&", "/billing/ledger?skill={rare}&", "/billing/ledger?skill={unused}&team=team-0&", "/billing/ledger?day={yesterday}&",
-		"/billing/ledger?agent={agent}&", "/billing/ledger?agent={idle}&", "/billing/ledger?team=team-0&provider={stranger}&",
-		"/teams/team-0/billing/ledger?skill={unused}&", "/teams/team-0/billing/ledger?agent={idle}&", "/teams/team-0/billing/ledger?kind=refund&",
+		"/billing/ledger?caller=agent:{agent}&", "/billing/ledger?caller=agent:{idle}&", "/billing/ledger?team=team-0&provider={stranger}&",
+		"/teams/team-0/billing/ledger?skill={unused}&", "/teams/team-0/billing/ledger?caller=agent:{idle}&", "/teams/team-0/billing/ledger?kind=refund&",
 		"/teams/team-0/billing/ledger?day={month}-01&", "/teams/{seller}/billing/ledger?kind=earning&", "/teams/{seller}/billing/earnings?",
 	}
 )

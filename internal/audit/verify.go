@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"skillyard/internal/db"
 )
@@ -15,7 +16,10 @@ const MaxProblems = 100
 type Report struct {
 	Problems                            []string
 	Entries, SealedCalls, UnsealedCalls int64
-	Head                                Head
+	// DroppedCalls were sealed, and went with those begun before KeptFrom. They are not among SealedCalls.
+	DroppedCalls int64
+	KeptFrom     time.Time
+	Head         Head
 }
 
 func (r *Report) problem(format string, args ...any) {
@@ -28,7 +32,8 @@ func (r *Report) problem(format string, args ...any) {
 // that was kept elsewhere, if there is one. It must be the first thing that its transaction does.
 func Verify(tx db.Tx, kept *Head) (Report, error) {
 	r := Report{Problems: []string{}}
-	if err := tx.Exec("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY").Error; err != nil {
+	// A snapshot does not keep a dropped partition in sight, so the lock comes first.
+	if err := tx.Exec("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; LOCK TABLE calls IN ACCESS SHARE MODE").Error; err != nil {
 		return r, err
 	}
 	for _, check := range []func(db.Tx) error{r.checkLinks, r.checkUnlinked, r.checkCalls} {

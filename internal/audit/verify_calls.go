@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -17,7 +18,11 @@ type differing struct {
 }
 
 // checkCalls has the database compare each batch, and looks into those that differ, one at a time.
-func (r *Report) checkCalls(tx db.Tx) error {
+// A batch that is older than what is kept may have lost its list, and must then have no calls either.
+func (r *Report) checkCalls(tx db.Tx) (err error) {
+	if r.KeptFrom, err = keptFrom(tx); err != nil {
+		return err
+	}
 	var early []string
 	if err := tx.Raw("SELECT id::text FROM calls WHERE serial <= 0 ORDER BY serial LIMIT ?", MaxProblems).Scan(&early).Error; err != nil {
 		return err
@@ -29,12 +34,12 @@ func (r *Report) checkCalls(tx db.Tx) error {
 		var batch differing
 		found := tx.Raw(`
 			SELECT * FROM (
-				SELECT b.id, b.last_serial, coalesce(sha256(m.members) = b.digest, false) AS intact, m.members AS sealed,
+				SELECT b.id, b.last_serial, coalesce(sha256(m.members) = b.digest, b.latest_call < ?) AS intact, m.members AS sealed,
 					(SELECT `+members+` FROM calls c WHERE c.serial > b.after_serial AND c.serial <= b.last_serial) AS present
 				FROM (SELECT * FROM audit_batches WHERE id > ? ORDER BY id OFFSET 0) b
 				LEFT JOIN LATERAL (SELECT members FROM audit_batch_members WHERE batch_id = b.id OFFSET 0) m ON true
 				ORDER BY b.id OFFSET 0
-			) compared WHERE NOT intact OR sealed IS DISTINCT FROM present LIMIT 1`, after).Scan(&batch)
+			) compared WHERE NOT intact OR sealed IS DISTINCT FROM present LIMIT 1`, r.KeptFrom, after).Scan(&batch)
 		if found.Error != nil {
 			return found.Error
 		}
@@ -46,8 +51,14 @@ func (r *Report) checkCalls(tx db.Tx) error {
 		}
 		after = batch.ID
 	}
-	return tx.Raw(`SELECT (SELECT coalesce(sum(calls), 0) FROM audit_batches), count(*) FROM calls WHERE serial > `+lastSealed).
-		Row().Scan(&r.SealedCalls, &r.UnsealedCalls)
+	var sealed, unlisted int64
+	err = tx.Raw(`
+		SELECT coalesce(sum(calls), 0), coalesce(sum(calls) FILTER (WHERE m.batch_id IS NULL AND latest_call < ?), 0),
+			(SELECT count(*) FROM calls WHERE serial > `+lastSealed+`)
+		FROM audit_batches b LEFT JOIN audit_batch_members m ON m.batch_id = b.id`, r.KeptFrom).Row().Scan(&sealed, &unlisted, &r.UnsealedCalls)
+	r.DroppedCalls += unlisted
+	r.SealedCalls = sealed - r.DroppedCalls
+	return err
 }
 
 func (r *Report) checkBatch(tx db.Tx, batch differing) error {
@@ -67,6 +78,10 @@ func (r *Report) checkBatch(tx db.Tx, batch differing) error {
 			r.problem("Call %s in batch %d was altered.", id, batch.ID)
 		}
 		if there {
+			continue
+		}
+		if time.Unix(id.Time().UnixTime()).Before(r.KeptFrom) {
+			r.DroppedCalls++
 			continue
 		}
 		// A stand-in gives way to the call's true record, which a later batch seals.

@@ -1,7 +1,7 @@
 package calls
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"skillyard/internal/db"
+	"skillyard/internal/fault"
 )
 
 // Retention is how long records are kept.
@@ -43,12 +44,30 @@ func (r Retention) Notice() string {
 	return "The records of calls begun before " + r.KeptFrom.Format("2 January 2006") + " (UTC) were dropped at the end of their retention."
 }
 
+// ExplainMissing is the error for a call that has no record: one that names retention if that is the cause, or else otherwise.
+func ExplainMissing(tx db.Tx, id uuid.UUID, otherwise error) error {
+	r, err := ReadRetention(tx)
+	if err != nil || !r.Dropped(id) {
+		return cmp.Or(err, otherwise)
+	}
+	return fault.New(fault.NotFound, "Call %s is no longer on record. %s Their charges are still in the ledger.", id, r.Notice())
+}
+
+// RequireKept refuses a period that begins before the records do, so that no export passes for whole when it is not.
+func RequireKept(tx db.Tx, field string, from time.Time) error {
+	r, err := ReadRetention(tx)
+	if err == nil && from.Before(r.KeptFrom) {
+		return fault.Field(field, "%s Begin with that day or a later one.", r.Notice())
+	}
+	return err
+}
+
 // DropOld drops the partitions whose time is up. It returns their names, and the retention as it now stands.
 // Calls wait from then until the transaction ends.
 func DropOld(tx db.Tx, now time.Time) (dropped []string, r Retention, err error) {
 	partitions, badList := lockPartitions(tx)
 	r, err = ReadRetention(tx)
-	if err = errors.Join(badList, err); err != nil || r.Months == 0 {
+	if err = cmp.Or(badList, err); err != nil || r.Months == 0 {
 		return nil, r, err
 	}
 	oldest := monthOf(now).AddDate(0, -r.Months, 0)

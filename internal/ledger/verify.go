@@ -72,7 +72,7 @@ const strayEntries = `
 		WHEN e.kind = 'refund' THEN f.kind = 'revenue' AND f.team_id = e.provider_team_id AND t.kind = 'budget' AND t.team_id = e.team_id
 	END IS NOT TRUE ORDER BY 1`
 
-// Records may be deleted by age, so a charge needs none if it is older than all that are left.
+// Records may be deleted by age, so a charge needs none if it is older than all that are left, or than what retention keeps.
 const unmatchedCalls = `
 	SELECT CASE
 		WHEN e.id IS NULL THEN 'Call ' || c.id || ' has a cost in its record, but no charge.'
@@ -83,6 +83,7 @@ const unmatchedCalls = `
 	WHERE CASE
 		WHEN e.id IS NULL THEN c.cost <> 0
 		WHEN c.id IS NULL THEN e.call_id IS NULL OR e.call_id > (SELECT id FROM calls ORDER BY id LIMIT 1)
+			AND e.call_id >= (SELECT lowest_call_id(coalesce(kept_from, 'epoch')) FROM call_retention)
 		ELSE (e.amount, e.team_id) <> (c.cost, c.team_id) END
 	ORDER BY 1`
 

@@ -1,13 +1,14 @@
 package query
 
 import (
-	"encoding/binary"
 	"time"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -74,15 +75,25 @@ func namedCalls(tx db.Tx) *gorm.DB {
 			LEFT JOIN users u ON u.id = c.user_id`)
 }
 
-func (scope CallScope) narrow(q *gorm.DB) *gorm.DB {
+func (scope CallScope) narrow(q *gorm.DB) *gorm.DB { return q.Where(scope.condition()) }
+
+func (scope CallScope) condition() clause.Expr {
 	switch teams := scope.Teams.TeamIDs; {
 	case scope.Teams.All:
-		return q
+		return gorm.Expr("true")
 	case scope.Teams.Empty():
-		return inScope(q, "c.team_id", scope.Own).Where("c.agent_id = ?", scope.AgentID)
+		return gorm.Expr("(c.agent_id = ? AND (? OR c.team_id IN ?))", scope.AgentID, scope.Own.All, scope.Own.TeamIDs)
 	default:
-		return q.Where("c.team_id IN ? OR (c.provider_team_id IN ? AND "+skillsOf+")", teams, teams, teams)
+		return gorm.Expr("(c.team_id IN ? OR c.provider_team_id IN ? AND "+skillsOf+")", teams, teams, teams)
 	}
+}
+
+// onlyAgent is the agent whose own calls are all that the scope has, or zero.
+func (scope CallScope) onlyAgent() int64 {
+	if scope.Teams.Empty() {
+		return scope.AgentID
+	}
+	return 0
 }
 
 // skillsOf lets the index on skill_id find the calls to some teams.
@@ -96,7 +107,7 @@ func ReadableCallIDs(tx db.Tx, scope CallScope, ids []uuid.UUID) (readable []str
 	return readable, err
 }
 
-// Calls lists calls, newest first.
+// Calls lists calls, newest first, in one query. A filter that names no call and no trace is for SearchCalls.
 func Calls(tx db.Tx, scope CallScope, filter CallFilter, page paging.Request) (paging.Page[Call], error) {
 	q := filter.narrow(scope.narrow(namedCalls(tx)))
 	if page.Cursor != "" {
@@ -111,41 +122,44 @@ func Calls(tx db.Tx, scope CallScope, filter CallFilter, page paging.Request) (p
 	return paging.Cut(page, rows, func(c Call) string { return c.ID.String() }), err
 }
 
-func (f CallFilter) narrow(q *gorm.DB) *gorm.DB {
+func (f CallFilter) narrow(q *gorm.DB) *gorm.DB { return f.period(q).Where(f.condition()) }
+
+func (f CallFilter) period(q *gorm.DB) *gorm.DB {
+	if f.Until.IsZero() {
+		return q
+	}
+	return q.Where("c.id >= ? AND c.id < ?", calls.LowestID(f.From), calls.LowestID(f.Until))
+}
+
+// condition is all of the filter but its period.
+func (f CallFilter) condition() clause.Expr {
+	all := gorm.Expr("true")
+	and := func(sql string, args ...any) { all.SQL, all.Vars = all.SQL+" AND "+sql, append(all.Vars, args...) }
 	if f.ID != uuid.Nil {
-		q = q.Where("c.id = ?", f.ID)
+		and("c.id = ?", f.ID)
 	}
 	if f.Except != uuid.Nil {
-		q = q.Where("c.id <> ?", f.Except)
+		and("c.id <> ?", f.Except)
 	}
 	if f.TraceID != "" {
 		// A call that came with no trace id stores none: its own id is its trace's.
 		own, _ := uuid.Parse(f.TraceID)
-		q = q.Where("c.id = ANY(ARRAY(SELECT id FROM calls WHERE trace_id = ?) || ?::uuid)", f.TraceID, own)
+		and("c.id = ANY(ARRAY(SELECT id FROM calls WHERE trace_id = ?) || ?::uuid)", f.TraceID, own)
 	}
 	if f.TeamID != 0 {
-		q = q.Where("c.team_id = ?", f.TeamID)
+		and("c.team_id = ?", f.TeamID)
 	}
 	if f.ProviderTeamID != 0 {
-		q = q.Where("c.provider_team_id = ? AND "+skillsOf, f.ProviderTeamID, []int64{f.ProviderTeamID})
+		and("c.provider_team_id = ? AND "+skillsOf, f.ProviderTeamID, []int64{f.ProviderTeamID})
 	}
 	if f.AgentID != 0 {
-		q = q.Where("c.agent_id = ? AND c.team_id = (SELECT team_id FROM agents WHERE id = ?)", f.AgentID, f.AgentID)
+		and("c.agent_id = ? AND c.team_id = (SELECT team_id FROM agents WHERE id = ?)", f.AgentID, f.AgentID)
 	}
 	if f.Skill != "" {
-		q = q.Where("c.skill_id = (SELECT id FROM skills WHERE lower(name) = lower(?))", f.Skill)
+		and("c.skill_id = (SELECT id FROM skills WHERE lower(name) = lower(?))", f.Skill)
 	}
 	if f.Outcome != "" {
-		q = q.Where("c.outcome = ?", string(f.Outcome))
+		and("c.outcome = ?", string(f.Outcome))
 	}
-	if !f.Until.IsZero() {
-		q = q.Where("c.id >= ? AND c.id < ?", lowestCallID(f.From), lowestCallID(f.Until))
-	}
-	return q
-}
-
-// lowestCallID sorts before the id of every call begun at t or later.
-func lowestCallID(t time.Time) (id uuid.UUID) {
-	binary.BigEndian.PutUint64(id[:8], uint64(max(t.UnixMilli(), 0))<<16)
-	return id
+	return all
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 	"gorm.io/gorm"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/ledger"
 	"skillyard/internal/money"
@@ -55,7 +56,7 @@ func Corrections(tx db.Tx, page paging.Request) (none paging.Page[Correction], e
 
 // SpanOf is the calls to a skill that began from since and before until, to the millisecond.
 func SpanOf(skillID int64, since, until time.Time) ledger.Span {
-	return ledger.Span{SkillID: skillID, First: lowestCallID(since), End: lowestCallID(until)}
+	return ledger.Span{SkillID: skillID, First: calls.LowestID(since), End: calls.LowestID(until)}
 }
 
 // Refundable is what a span's refund would give one team back from one provider.

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/catalog"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
@@ -84,7 +85,7 @@ type FailureFilter struct {
 // Failures lists the latest of those that are in scope, newest first.
 func Failures(tx db.Tx, scope CallScope, f FailureFilter) (failures []Failure, err error) {
 	latest := inScope(scope.narrow(tx.Table("calls c")), "c.team_id", f.Callers).Select("c.id, c.error, c.trace").
-		Where("c.skill_id = ? AND c.outcome = o.outcome AND c.id >= ? AND "+goneWrong, f.SkillID, lowestCallID(f.Since)).
+		Where("c.skill_id = ? AND c.outcome = o.outcome AND c.id >= ? AND "+goneWrong, f.SkillID, calls.LowestID(f.Since)).
 		Order("c.id DESC").Limit(f.Limit)
 	if f.VersionID != 0 {
 		latest = latest.Where("c.version_id = ?", f.VersionID)
@@ -108,7 +109,7 @@ func Failures(tx db.Tx, scope CallScope, f FailureFilter) (failures []Failure, e
 func FailedCallsBySkill(tx db.Tx, callers authz.Scope, skillIDs []int64, since time.Time) (map[int64]int64, error) {
 	var rows []struct{ SkillID, Calls int64 }
 	err := inScope(tx.Table("calls c"), "c.team_id", callers).Select("c.skill_id, count(*) AS calls").Group("c.skill_id").
-		Where("c.skill_id IN ? AND c.outcome IN ? AND c.id >= ? AND "+goneWrong, skillIDs, ErrorOutcomes, lowestCallID(since)).Scan(&rows).Error
+		Where("c.skill_id IN ? AND c.outcome IN ? AND c.id >= ? AND "+goneWrong, skillIDs, ErrorOutcomes, calls.LowestID(since)).Scan(&rows).Error
 	counts := map[int64]int64{}
 	for _, row := range rows {
 		counts[row.SkillID] = row.Calls
@@ -116,10 +117,10 @@ func FailedCallsBySkill(tx db.Tx, callers authz.Scope, skillIDs []int64, since t
 	return counts, err
 }
 
-// CallsByID reads those of the calls that are in scope.
+// CallsByID reads those of the calls that are in scope, newest first.
 func CallsByID(tx db.Tx, scope CallScope, ids []uuid.UUID) (found []Call, err error) {
 	if len(ids) > 0 {
-		err = scope.narrow(namedCalls(tx)).Where("c.id IN ?", ids).Find(&found).Error
+		err = scope.narrow(namedCalls(tx)).Where("c.id IN ?", ids).Order("c.id DESC").Find(&found).Error
 	}
 	return found, err
 }

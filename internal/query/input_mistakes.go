@@ -3,6 +3,7 @@ package query
 import (
 	"time"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -23,7 +24,7 @@ func InputMistakes(tx db.Tx, skillID, versionID int64, since time.Time) (map[str
 		FROM (SELECT id, version_id, outcome, error FROM calls WHERE skill_id = ? AND id >= ? ORDER BY id DESC LIMIT ?) c,
 			jsonb_array_elements(c.error -> 'details') AS detail
 		WHERE c.version_id = ? AND c.outcome = ? AND c.error ->> 'code' = ?
-		GROUP BY 1`, skillID, lowestCallID(since), mistakeSample, versionID, gateway.Rejected, fault.InvalidInput).Scan(&rows).Error
+		GROUP BY 1`, skillID, calls.LowestID(since), mistakeSample, versionID, gateway.Rejected, fault.InvalidInput).Scan(&rows).Error
 	counts := make(map[string]int64, len(rows))
 	for _, row := range rows {
 		counts[row.Pointer] = row.Calls

@@ -41,6 +41,7 @@ type AuditCheck struct {
 	Entries       int64    `json:"entries"`
 	SealedCalls   int64    `json:"sealed_calls"`
 	UnsealedCalls int64    `json:"unsealed_calls" doc:"Calls of the last seconds, which the chain does not cover yet."`
+	DroppedCalls  int64    `json:"dropped_calls" doc:"Calls that were sealed, and dropped at the end of their retention."`
 }
 
 // AuditHead is the chain's end.
@@ -112,7 +113,9 @@ type verifyAuditInput struct {
 
 func (a *API) verifyAudit(ctx context.Context, actor authz.Actor, in *verifyAuditInput) (AuditCheck, error) {
 	r, err := a.app.Auditing.Verify(ctx, actor, in.Head)
-	return AuditCheck{OK: len(r.Problems) == 0, Problems: r.Problems, Entries: r.Entries, SealedCalls: r.SealedCalls, UnsealedCalls: r.UnsealedCalls}, err
+	return AuditCheck{
+		OK: len(r.Problems) == 0, Problems: r.Problems, Entries: r.Entries, SealedCalls: r.SealedCalls, UnsealedCalls: r.UnsealedCalls, DroppedCalls: r.DroppedCalls,
+	}, err
 }
 
 type exportAuditInput struct {

@@ -11,11 +11,14 @@ import (
 	"skillyard/internal/authz"
 )
 
-// Retention is how many days payloads are kept. Restricted data keeps hashes only.
+// Retention is how long payloads and call records are kept. Restricted data keeps hashes only.
 type Retention struct {
 	Public       int `json:"public_days"`
 	Internal     int `json:"internal_days"`
 	Confidential int `json:"confidential_days"`
+
+	RecordMonths *int      `json:"record_months,omitempty" doc:"How long a month's call records outlast it: 4 to 120, or 0 for good. Left out, it stays as it is."`
+	RecordsFrom  time.Time `json:"records_from,omitzero" required:"false" readOnly:"true" doc:"The records of calls begun before this have been dropped."`
 }
 
 // ErasureRequest is in the body, so that the id is in no address that a log would keep.
@@ -57,14 +60,18 @@ type privacyLogInput struct {
 
 func (a *API) mountPrivacy() {
 	const tag = "Privacy"
-	route(a, op{"get-retention", http.MethodGet, "/privacy/retention", 0, tag, "Read how long payloads are kept"},
+	route(a, op{"get-retention", http.MethodGet, "/privacy/retention", 0, tag, "Read how long payloads and call records are kept"},
 		func(ctx context.Context, actor authz.Actor, _ *struct{}) (Retention, error) {
 			r, err := a.app.Privacy.Retention(ctx, actor)
 			return Retention(r), err
 		})
-	route(a, op{"set-retention", http.MethodPut, "/privacy/retention", 0, tag, "Set how long payloads are kept"},
+	route(a, op{"set-retention", http.MethodPut, "/privacy/retention", 0, tag, "Set how long payloads and call records are kept"},
 		func(ctx context.Context, actor authz.Actor, in *struct{ Body Retention }) (Retention, error) {
-			return in.Body, a.app.Privacy.SetRetention(ctx, actor, privacy.Retention(in.Body))
+			if err := a.app.Privacy.SetRetention(ctx, actor, privacy.Retention(in.Body)); err != nil {
+				return Retention{}, err
+			}
+			r, err := a.app.Privacy.Retention(ctx, actor)
+			return Retention(r), err
 		})
 	route(a, op{"erase-everywhere", http.MethodPost, "/privacy/erasures", 0, tag, "Erase an end user's payloads in every team"},
 		func(ctx context.Context, actor authz.Actor, in *struct{ Body ErasureRequest }) (Erasure, error) {

@@ -12,6 +12,7 @@ import (
 	"skillyard/internal/app/exporting"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/export"
 	"skillyard/internal/export/pdf"
@@ -40,6 +41,9 @@ func (s *Service) ExportCalls(ctx context.Context, actor authz.Actor, request Ca
 	}
 	if from.IsZero() || until.IsZero() {
 		return nil, fault.Field("from", "Give the first day and the last, as from and to.")
+	}
+	if err := calls.RequireKept(s.DB.Read(ctx), "from", from); err != nil {
+		return nil, err
 	}
 	skill, err := text.Required("skill", request.Skill, maxFilter)
 	if err != nil {
@@ -128,7 +132,7 @@ func (r callReport) writePDF(tx db.Tx, w io.Writer) error {
 	return document.Write(w)
 }
 
-func (r callReport) heading(tx db.Tx, calls int) (head pdf.Head, currency string, err error) {
+func (r callReport) heading(tx db.Tx, count int) (head pdf.Head, currency string, err error) {
 	organisation, err := identity.GetOrganisation(tx)
 	if err != nil {
 		return head, "", err
@@ -142,7 +146,7 @@ func (r callReport) heading(tx db.Tx, calls int) (head pdf.Head, currency string
 	return pdf.Head{
 		Issuer: organisation.Name, Title: "Calls to " + r.filter.Skill, Footer: r.filter.Skill + " · " + period,
 		Facts: [][2]string{
-			{"Period", period + ", UTC"}, {"Calls", fmt.Sprint(calls)}, {"Made", r.now.Format("2 January 2006, 15:04") + " by " + r.by}, {"Chain's head", chain.String()},
+			{"Period", period + ", UTC"}, {"Calls", fmt.Sprint(count)}, {"Made", r.now.Format("2 January 2006, 15:04") + " by " + r.by}, {"Chain's head", chain.String()},
 		},
 	}, settings.Currency, err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/ledger"
 	"skillyard/internal/money"
@@ -22,6 +23,8 @@ type Ledger struct {
 	// Costs is true if only charges and corrections were asked for. Amounts then read as on a bill:
 	// a charge is positive. Otherwise money that leaves is negative.
 	Costs bool
+	// Records says which of the lines' calls are still on record.
+	Records calls.Retention
 }
 
 // Lines lists a team's ledger, newest first. With no slug, it lists those of all teams that the reader may see.
@@ -40,6 +43,9 @@ func (s *Service) Lines(ctx context.Context, actor authz.Actor, slug string, fil
 	err = s.snapshot(ctx, filter.Month, func(tx db.Tx, period Period) error {
 		f, err := filter.resolve(tx)
 		if err != nil {
+			return err
+		}
+		if l.Records, err = calls.ReadRetention(tx); err != nil {
 			return err
 		}
 		// Across teams, each earning would repeat a charge.

@@ -1,11 +1,14 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -34,13 +37,41 @@ type Filter struct {
 }
 
 // List gives the calls that the actor may read, newest first.
-func (s *Service) List(ctx context.Context, actor authz.Actor, filter Filter, page paging.Request) (list paging.Page[query.Call], err error) {
+func (s *Service) List(ctx context.Context, actor authz.Actor, filter Filter, page paging.Request) (paging.Page[query.Call], error) {
+	list, err := s.search(ctx, actor, filter, page, 0)
+	return list.Page, err
+}
+
+// patience is how long a person's page looks for matches before it shows what it has.
+const patience = 100 * time.Millisecond
+
+// Glimpse is a page of calls for a person, and what they need to know of the calls that it lacks.
+type Glimpse struct {
+	query.CallList
+	// Dropped is a notice, on a last page that would go on but for retention.
+	Dropped string
+}
+
+// Browse is List that answers promptly, also if the filter's matches are few and far between.
+func (s *Service) Browse(ctx context.Context, actor authz.Actor, filter Filter, page paging.Request) (g Glimpse, err error) {
+	if g.CallList, err = s.search(ctx, actor, filter, page, patience); err != nil || g.Next != "" {
+		return g, err
+	}
+	var period query.CallFilter
+	kept, err := calls.ReadRetention(s.DB.Read(ctx))
+	if err = cmp.Or(err, filter.bound(s.DB.Read(ctx), &period)); period.From.Before(kept.KeptFrom) {
+		g.Dropped = kept.Notice()
+	}
+	return g, err
+}
+
+func (s *Service) search(ctx context.Context, actor authz.Actor, filter Filter, page paging.Request, patience time.Duration) (list query.CallList, err error) {
 	tx := s.DB.Read(ctx)
 	narrowed, err := filter.resolve(tx)
 	if err != nil {
 		return list, err
 	}
-	if list, err = query.Calls(tx, s.scope(actor), narrowed, page); err != nil {
+	if list, err = query.SearchCalls(tx, s.scope(actor), narrowed, page, patience); err != nil {
 		return list, err
 	}
 	return list, s.redact(tx, actor, list.Items)

@@ -11,6 +11,7 @@ import (
 	"skillyard/internal/app/exporting"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/export"
 	"skillyard/internal/fault"
@@ -34,6 +35,11 @@ func (s *Service) Log(ctx context.Context, actor authz.Actor, from, to string) (
 	}
 	if to != "" && last.Before(first) {
 		return nil, fault.Field("to", "The last day is before the first.")
+	}
+	if from != "" {
+		if err := calls.RequireKept(s.DB.Read(ctx), "from", first); err != nil {
+			return nil, err
+		}
 	}
 	spool, err := os.CreateTemp(s.dataFolder, "privacy-log-")
 	if err != nil {
@@ -79,8 +85,8 @@ func logTable(tx db.Tx, from, until time.Time) export.Table {
 			FROM calls c JOIN skills s ON s.id = c.skill_id JOIN teams t ON t.id = c.team_id LEFT JOIN restricted v ON v.id = c.version_id
 				LEFT JOIN agents a ON a.id = c.agent_id LEFT JOIN users u ON u.id = c.user_id
 			WHERE c.skill_id = ANY(ARRAY(SELECT skill_id FROM restricted)) AND (v.id IS NOT NULL OR c.version_id IS NULL)
-				AND c.started_at >= ? AND c.started_at < ?
-			ORDER BY c.id`, from, until).Rows()
+				AND c.id >= ? AND c.id < ?
+			ORDER BY c.id`, calls.LowestID(from), calls.LowestID(until)).Rows()
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/fault"
 	"skillyard/internal/query"
 )
@@ -42,7 +43,7 @@ func (s *Service) TraceMark(ctx context.Context, actor authz.Actor, mark string)
 		return call, err
 	}
 	if len(found) == 0 {
-		return call, fault.New(fault.NotFound, "The mark is genuine, but its call %s is not on record.", callID)
+		return call, calls.ExplainMissing(s.DB.Read(ctx), callID, fault.New(fault.NotFound, "The mark is genuine, but its call %s is not on record.", callID))
 	}
 	c := found[0]
 	call = query.Call{ID: c.ID, StartedAt: c.StartedAt, Skill: c.Skill, Version: c.Version, Team: c.Team, Caller: c.Caller, CallerID: c.CallerID}

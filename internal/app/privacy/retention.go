@@ -9,6 +9,7 @@ import (
 	"skillyard/internal/app/core"
 	"skillyard/internal/audit"
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -24,7 +25,13 @@ const (
 )
 
 // Retention is how many days payloads are kept, by classification. Restricted data has none to keep.
-type Retention struct{ Public, Internal, Confidential int }
+type Retention struct {
+	Public, Internal, Confidential int
+	// RecordMonths is how long a month's call records outlast it, or zero for good. Nil leaves it as it is.
+	RecordMonths *int
+	// RecordsFrom is when the oldest call that can still have a record began. It is zero until records are dropped, and cannot be set.
+	RecordsFrom time.Time
+}
 
 func (r *Retention) byClass() map[manifest.Classification]*int {
 	return map[manifest.Classification]*int{manifest.Public: &r.Public, manifest.Internal: &r.Internal, manifest.Confidential: &r.Confidential}
@@ -50,6 +57,11 @@ func (s *Service) Retention(ctx context.Context, actor authz.Actor) (r Retention
 	if err := s.Authorize(actor, authz.ReadCatalog, authz.Org()); err != nil {
 		return r, err
 	}
+	records, err := calls.ReadRetention(s.DB.Read(ctx))
+	if err != nil {
+		return r, err
+	}
+	r.RecordMonths, r.RecordsFrom = &records.Months, records.KeptFrom
 	rules, err := readRules(s.DB.Read(ctx))
 	for _, rule := range rules {
 		if days := r.byClass()[rule.Classification]; days != nil {
@@ -83,6 +95,11 @@ func (s *Service) SetRetention(ctx context.Context, actor authz.Actor, r Retenti
 			}
 			event.Before[field], event.After[field] = rule.Days, *days
 			if err := ch.Exec("UPDATE payload_retention SET days = ? WHERE classification = ?", *days, rule.Classification).Error; err != nil {
+				return err
+			}
+		}
+		if r.RecordMonths != nil {
+			if err := setRecordMonths(ch.Tx, *r.RecordMonths, event); err != nil {
 				return err
 			}
 		}
