@@ -37,7 +37,9 @@ func SetRetention(tx db.Tx, months int) error {
 }
 
 // Dropped reports whether a call with that id would have lost its record.
-func (r Retention) Dropped(id uuid.UUID) bool { return id.Version() == 7 && Began(id).Before(r.KeptFrom) }
+func (r Retention) Dropped(id uuid.UUID) bool {
+	return id.Version() == 7 && Began(id).Before(r.KeptFrom)
+}
 
 // Notice tells a reader why records are missing.
 func (r Retention) Notice() string {
