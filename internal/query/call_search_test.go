@@ -18,7 +18,7 @@ import (
 const manyCalls = `
 	INSERT INTO teams (slug, name, created_at) SELECT 't' || n, 't' || n, now() FROM generate_series(1, 3) n;
 	INSERT INTO agents (team_id, name, created_at) VALUES (1, 'a', now()), (2, 'b', now()), (1, 'c', now());
-	INSERT INTO users (email, name, role, created_at) VALUES ('owner@example.com', 'Owner', 'member', now());
+	INSERT INTO users (email, name, role, password_hash, created_at) VALUES ('owner@example.com', 'Owner', 'member', '', now());
 	INSERT INTO skills (name, name_key, team_id, owner_id, revision, created_at, updated_at)
 		SELECT 's' || n, 's' || n, team, 1, n, now(), now() FROM unnest(ARRAY[1, 3, 3]) WITH ORDINALITY s (team, n);
 	INSERT INTO calls (id, started_at, duration_us, team_id, agent_id, skill_id, provider_team_id, units, cost, abandoned, outcome, authorized_by)
