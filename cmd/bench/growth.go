@@ -47,6 +47,11 @@ func growth(ctx context.Context, r *rig, o options) error {
 
 func (in installation) addYear(ctx context.Context, upstream string, count int) error {
 	began := time.Now()
+	// Or the server would be removing a year of payloads while pages are timed.
+	keep := []byte(`{"public_days": 3650, "internal_days": 3650, "confidential_days": 3650}`)
+	if err := in.admin.send(ctx, http.MethodPut, "/privacy/retention", "application/json", keep, nil); err != nil {
+		return err
+	}
 	if _, err := in.shop(ctx, "grown", upstream); err != nil {
 		return err
 	}
@@ -127,7 +132,7 @@ func timeGrownPages(ctx context.Context, in installation, o options) error {
 		everything = append(everything, page+"month={month}")
 	}
 	var timed, slow int
-	fmt.Println("Median and worst in ms:")
+	fmt.Println("Median / worst / mean CPU of the server and PostgreSQL, in ms:")
 	for _, reader := range []struct {
 		role, team string
 		pages      []string
@@ -141,6 +146,7 @@ func timeGrownPages(ctx context.Context, in installation, o options) error {
 		}
 		for _, page := range reader.pages {
 			times := make([]float64, 2*o.rounds)
+			_, cpuBefore := cpuSecondsOf(os.Getpid())
 			for i := range times {
 				sent := time.Now()
 				if err := (shopper{server: in.server, cookies: cookies}).get(ctx, names.Replace(page), "Benchmark Reader"); err != nil {
@@ -151,7 +157,8 @@ func timeGrownPages(ctx context.Context, in installation, o options) error {
 			if timed++; median(times) > pageLimitMS {
 				slow++
 			}
-			fmt.Printf("%6.0f /%5.0f  %s, as %s %s\n", median(times), slices.Max(times), page, reader.role, reader.team)
+			_, cpu := cpuSecondsOf(os.Getpid())
+			fmt.Printf("%6.0f /%5.0f /%4.0f  %s, as %s %s\n", median(times), slices.Max(times), 1e3*(cpu-cpuBefore)/float64(len(times)), page, reader.role, reader.team)
 		}
 	}
 	fmt.Printf("%d of %d pages take more than %d ms at the median.\n", slow, timed, pageLimitMS)
