@@ -13,6 +13,7 @@ import (
 	"skillyard/internal/db"
 	"skillyard/internal/db/dbtest"
 	"skillyard/internal/gateway"
+	"skillyard/internal/ledger"
 	"skillyard/migrations"
 )
 
@@ -68,11 +69,25 @@ func (s store) drop(now time.Time) (dropped []string, err error) {
 	return dropped, err
 }
 
+// paidCall has every column that a record can have, and its charge.
+const paidCall = `
+	INSERT INTO teams (slug, name, created_at) VALUES ('buyer', 'Buyer', now()), ('seller', 'Seller', now());
+	INSERT INTO accounts (team_id, kind, balance, spent) VALUES (1, 'budget', 83, 7), (1, 'revenue', 0, 0), (2, 'budget', 0, 0), (2, 'revenue', 7, 0);
+	UPDATE accounts SET balance = -90 WHERE kind = 'funding';
+	INSERT INTO calls (id, started_at, duration_us, team_id, agent_id, user_id, skill_id, version_id, provider_team_id, units, cost, abandoned, outcome,
+		authorized_by, trace_id, error, trace, end_user, purpose, consent_id)
+	VALUES ('01900000-0000-7000-8000-000000000000', '2024-06-10 02:35:18.4Z', 5, 1, 3, 4, 6, 8, 2, 1, 7, false, 'succeeded',
+		'subscription:9', md5(''), '{"code": "NONE"}', '{"task":"数一数"}', 'hash', 'support', 'consent-1');
+	INSERT INTO ledger_entries (kind, at, month, day, team_id, provider_team_id, from_account, to_account, amount, units, call_id)
+	VALUES ('grant', now(), '2024-06-01', '2024-06-01', 1, NULL, 1, 2, 90, 0, NULL),
+		('charge', now(), '2024-06-01', '2024-06-10', 1, 2, 2, 5, 7, 1, '01900000-0000-7000-8000-000000000000')`
+
 func TestTheUpgradeKeepsEveryRecordWhereItLies(t *testing.T) {
 	t.Parallel()
 	s := store{t, dbtest.OpenAt(t, 49)}
 	ahead := month(2101, time.March).Add(-time.Microsecond)
 	require.NoError(t, s.write(month(2020, time.May), time.Now(), ahead))
+	require.NoError(t, s.Read(t.Context()).Exec(paidCall).Error)
 	s.seal()
 	const records, files = `SELECT c::text FROM calls c ORDER BY id`, `SELECT DISTINCT pg_relation_filenode(relation)::text FROM calls
 		JOIN pg_index ON indrelid = calls.tableoid, unnest(ARRAY[indrelid, indexrelid]) relation`
@@ -88,7 +103,10 @@ func TestTheUpgradeKeepsEveryRecordWhereItLies(t *testing.T) {
 	s.seal()
 	report := s.verify()
 	require.Empty(t, report.Problems)
-	require.EqualValues(t, 4, report.SealedCalls, "serials go on from where they were")
+	require.EqualValues(t, 5, report.SealedCalls, "serials go on from where they were")
+	problems, err := ledger.Verify(s.Read(t.Context()))
+	require.NoError(t, err)
+	require.Empty(t, problems)
 }
 
 func TestRacingReplicasMakeAMonthOnceAndWaitForNoCall(t *testing.T) {

@@ -35,6 +35,8 @@ func schedule(a *app.App) []job {
 		{"embed new versions", 2 * time.Second, a.Marketplace.Embed},
 		{"delete old searches", 10 * time.Minute, a.Marketplace.DeleteOldSearches},
 		once(a, "remove old payloads", time.Minute, a.Privacy.Expire),
+		once(a, "make partitions of calls", time.Hour, a.Privacy.MakePartitions),
+		once(a, "drop old call records", time.Hour, a.Privacy.DropOldRecords),
 		{"drop old cached results", privacy.CacheSweepEvery, a.Privacy.ExpireCached},
 		once(a, "finish erasures", 5*time.Second, a.Privacy.FinishErasures),
 		{"forget erased end users", 500 * time.Millisecond, a.Privacy.ForgetErased},

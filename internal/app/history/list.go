@@ -45,24 +45,27 @@ func (s *Service) List(ctx context.Context, actor authz.Actor, filter Filter, pa
 // patience is how long a person's page looks for matches before it shows what it has.
 const patience = 100 * time.Millisecond
 
-// Glimpse is a page of calls for a person, and what they need to know of the calls that it lacks.
-type Glimpse struct {
-	query.CallList
+// Reach is why a page of calls stops short, if it does.
+type Reach struct {
+	// SearchedTo is how far back a search got before its patience ran out.
+	SearchedTo time.Time
 	// Dropped is a notice, on a last page that would go on but for retention.
 	Dropped string
 }
 
 // Browse is List that answers promptly, also if the filter's matches are few and far between.
-func (s *Service) Browse(ctx context.Context, actor authz.Actor, filter Filter, page paging.Request) (g Glimpse, err error) {
-	if g.CallList, err = s.search(ctx, actor, filter, page, patience); err != nil || g.Next != "" {
-		return g, err
+func (s *Service) Browse(ctx context.Context, actor authz.Actor, filter Filter, page paging.Request) (paging.Page[query.Call], Reach, error) {
+	list, err := s.search(ctx, actor, filter, page, patience)
+	reach := Reach{SearchedTo: list.SearchedTo}
+	if err != nil || list.Next != "" {
+		return list.Page, reach, err
 	}
 	var period query.CallFilter
 	kept, err := calls.ReadRetention(s.DB.Read(ctx))
 	if err = cmp.Or(err, filter.bound(s.DB.Read(ctx), &period)); period.From.Before(kept.KeptFrom) {
-		g.Dropped = kept.Notice()
+		reach.Dropped = kept.Notice()
 	}
-	return g, err
+	return list.Page, reach, err
 }
 
 func (s *Service) search(ctx context.Context, actor authz.Actor, filter Filter, page paging.Request, patience time.Duration) (list query.CallList, err error) {

@@ -137,7 +137,7 @@ func (w *writer) try(group []*request) error {
 	defer cancel()
 	err := w.connect(ctx)
 	if err == nil {
-		if err = w.commitInOpenMonth(ctx, group); err == nil {
+		if err = w.commitWithPartitions(ctx, group); err == nil {
 			return nil
 		}
 		if _, broken := w.conn.Exec(ctx, "ROLLBACK"); broken == nil && !db.IsUnreachable(err) {
