@@ -28,21 +28,23 @@ func showCalls(v *visit) (err error) {
 			return fault.Field("agent", "An agent is named by its number.")
 		}
 	}
-	calls, err := v.app.History.List(v.ctx, v.actor, filter, v.paging())
-	if err != nil {
+	p := views.CallsPage{Filter: filter, NotFound: sought}
+	if err := v.listCalls(&p); err != nil {
 		return err
 	}
-	teams, err := v.teamOptions(authz.ReadCalls)
-	if err != nil {
+	if p.Teams, err = v.teamOptions(authz.ReadCalls); err != nil {
 		return err
 	}
-	return v.page("Calls", views.Calls(views.CallsPage{Calls: calls.Items, Filter: filter, NotFound: sought, Teams: teams, Pages: v.pages(calls.Next)}))
+	return v.page("Calls", views.Calls(p))
 }
 
 func showCall(v *visit) error {
 	call, err := v.app.History.Get(v.ctx, v.actor, v.Param("id"))
 	if err != nil {
 		return err
+	}
+	if call.Open != nil {
+		return v.page("Call to "+call.Skill, views.PendingCall(call, v.app.Deferring.MayCancel(v.actor, call.Call) == nil))
 	}
 	return v.page("Call to "+call.Skill, views.Call(call, v.callRefundForm()))
 }

@@ -111,6 +111,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.page("/health/dependencies", showDependencies)
 	private.page("/calls", showCalls)
 	private.form("/calls/:id", showCall, refundCall)
+	private.action("/calls/:id/cancel", cancelCall)
 	private.page("/billing/statements", showMonthReview)
 	private.action("/billing/statements/:month/close", closeMonth)
 	private.page("/billing/corrections", showCorrections)

@@ -32,6 +32,7 @@ type commands struct {
 	Call      callCommand      `cmd:"" group:"Use a server:" help:"Call a skill."`
 	MCP       mcpCommand       `cmd:"" name:"mcp" group:"Use a server:" help:"Serve your skills to an MCP client over standard input and output."`
 	Agent     agentCommand     `cmd:"" group:"Use a server:" help:"Have a model carry out a task with your skills."`
+	Cancel    cancelCommand    `cmd:"" group:"Use a server:" help:"Cancel a pending call."`
 	Trace     traceCommand     `cmd:"" group:"Use a server:" help:"Show a past call."`
 	Export    exportCommand    `cmd:"" group:"Use a server:" help:"Export a month's charges."`
 

@@ -55,11 +55,15 @@ func (c *traceCommand) Run(ctx context.Context, t Terminal) error {
 
 func callFacts(call client.Result) [][]string {
 	m, trace := call.Metadata, call.Trace
+	took, cost := millis(m.DurationMS), m.Cost
+	if call.Pending.State != "" {
+		took, cost = "", ""
+	}
 	return slices.DeleteFunc([][]string{
 		{"call", m.CallID}, {"trace", m.TraceID}, {"made by", trace.ParentCallID},
 		{"skill", m.Skill + " " + m.Version + " by " + trace.ProviderTeam}, {"why this version", trace.VersionReason},
-		{"began", m.Audit.Timestamp}, {"took", millis(m.DurationMS)}, {"cost", m.Cost},
-		{"outcome", trace.Outcome}, {"error", joined(": ", call.Code, call.Message)},
+		{"began", m.Audit.Timestamp}, {"took", took}, {"cost", cost}, {"held", call.Pending.Held},
+		{"outcome", joined(": ", trace.Outcome, joined(". ", call.Pending.State, call.Pending.WaitsFor))}, {"error", joined(": ", call.Code, call.Message)},
 		{"caller", joined(", of ", trace.Caller, trace.Team)}, {"transport", trace.Transport},
 		{"end user", trace.UserID}, {"task", trace.Task}, {"purpose", trace.Purpose}, {"consent", trace.ConsentID},
 		{"input", payloadLine(trace.Input)}, {"output", payloadLine(trace.Output)},

@@ -17,6 +17,7 @@ type Invocation struct {
 	UserID         string          `json:"user_id,omitempty"`
 	Purpose        string          `json:"purpose,omitempty"`
 	ConsentID      string          `json:"consent_id,omitempty"`
+	Async          bool            `json:"async,omitempty"`
 	IdempotencyKey string          `json:"-"`
 	Traceparent    string          `json:"-"`
 }
@@ -29,6 +30,12 @@ type Result struct {
 	Message  string          `json:"error_message"`
 	Metadata Metadata        `json:"metadata"`
 	Trace    Trace           `json:"trace"`
+	// Pending is empty once the call has ended.
+	Pending struct {
+		State    string `json:"state"`
+		WaitsFor string `json:"waits_for"`
+		Held     string `json:"held"`
+	} `json:"pending"`
 }
 
 // Metadata says which call this was and what it cost.
@@ -63,6 +70,15 @@ func (c *Client) Invoke(ctx context.Context, skill string, call Invocation) (Rep
 // Call reads a past call.
 func (c *Client) Call(ctx context.Context, id string) (Reply[Result], error) {
 	return exchange[Result](ctx, c, get(nil, "calls", id))
+}
+
+// Cancel ends a pending call, and gives how it ended.
+func (c *Client) Cancel(ctx context.Context, id string) (Reply[Result], error) {
+	r, err := post(struct{}{}, "calls", id, "cancel")
+	if err != nil {
+		return Reply[Result]{}, err
+	}
+	return exchange[Result](ctx, c, r)
 }
 
 // Export streams a file of charges to w. The query takes month, from, to, team, format and group.

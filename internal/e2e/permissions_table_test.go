@@ -20,7 +20,7 @@ import (
 //	  POST /teams/{team}/agents name=b
 
 // roleGroups are the words that stand for several roles. A team's roles, and "agent", are held in the
-// team that the request names, which also owns the skill. "outsider" owns another team.
+// team that the request names, which also owns the skill. "outsider" owns another team. "nobody" leaves out even administrators.
 var roleGroups = map[string]string{
 	"managers":  "owner maintainer",
 	"team":      "managers member",
@@ -70,6 +70,9 @@ func readWays(t *testing.T, pattern string) (ways []way) {
 				action, words, found := strings.Cut(trimmed, ":")
 				require.True(t, found, "%s: %q needs a colon, or an indent", file, trimmed)
 				w.action, w.roles = action, rolesIn("admin "+words)
+				if strings.TrimSpace(words) == "nobody" {
+					w.roles = nil
+				}
 				require.Subset(t, rolesIn("admin anyone"), w.roles, "%s: %q names an unknown role", file, trimmed)
 			}
 		}

@@ -86,7 +86,7 @@ var mustShow = map[string]string{
 		instructions review answer hidden_reason waiver rejection disabling override subscribing approving category_why
 		grant request request_again granted declined adjustment refund span_refund imported_memo cost_centre imported_centre
 		expense revenue adjustments pack pack_note pack_edit pack_edit_note webhook webhook_edit setting folder
-		task end_user purpose consent input refusal failure outside_tool provider client group subject
+		task end_user purpose consent input refusal failure callback_error outside_tool provider client group subject
 		mcp_tool mcp_note api_title api_note import_category source_folder source_file`,
 	"answer to a form": "typed",
 	"audit page":       "admin_name agent maker_team grant role",
@@ -122,6 +122,7 @@ func TestTextStaysTextInEveryPageMailAndExport(t *testing.T) {
 	tr.fillSources()
 	tr.fillTeams()
 	tr.fillBudgets()
+	tr.fillPending()
 	tr.fillCalls()
 	tr.fillReviews()
 	tr.sendReports()

@@ -18,6 +18,9 @@ var ErrOvertaken = errors.New("the call has a later turn")
 // It is a termination, so that it is not retried, counted by a breaker or answered by a fallback.
 var ErrInterrupted = fmt.Errorf("its turn was interrupted: %w", errTerminated)
 
+// AsyncStage names the decisions of a parked call. Each such call has at least one.
+const AsyncStage = "async"
+
 // Turn is one spell of work on a parked call.
 type Turn struct {
 	*Parked
@@ -34,7 +37,7 @@ type Turn struct {
 
 // Note adds a decision to the call's trace.
 func (p *Parked) Note(now time.Time, format string, args ...any) {
-	p.Trace.Decisions = append(p.Trace.Decisions, Decision{At: now.Sub(p.Result.StartedAt), Stage: "async", Reason: fmt.Sprintf(format, args...)})
+	p.Trace.Decisions = append(p.Trace.Decisions, Decision{At: now.Sub(p.Result.StartedAt), Stage: AsyncStage, Reason: fmt.Sprintf(format, args...)})
 }
 
 // Reserve takes one of a skill's slots for a turn. So a call waits for room in the durable queue, and its time starts with its run.

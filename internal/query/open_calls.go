@@ -22,20 +22,13 @@ type OpenCall struct {
 	Held      money.Amount
 }
 
-// OpenCallFilter narrows a list of open calls. A zero field does not.
-type OpenCallFilter struct {
-	ID      uuid.UUID
-	TraceID string
-	TeamID  int64
-}
-
 // CallScopeOf is the calls that an actor may read.
 func CallScopeOf(policy *authz.Policy, actor authz.Actor) CallScope {
 	return CallScope{Teams: policy.Scope(actor, authz.ReadCalls), Own: policy.Scope(actor, authz.ReadOwnCalls), AgentID: actor.AgentID}
 }
 
 // OpenCalls lists open calls, newest first.
-func OpenCalls(tx db.Tx, scope CallScope, filter OpenCallFilter, page paging.Request) (paging.Page[OpenCall], error) {
+func OpenCalls(tx db.Tx, scope CallScope, filter CallFilter, page paging.Request) (paging.Page[OpenCall], error) {
 	q := scope.narrow(tx.Table("open_calls c").Select(`c.id, c.trace_id, c.started_at, 'pending' AS outcome, s.name AS skill, v.version,
 			c.team_id, t.slug AS team, c.provider_team_id, p.slug AS provider_team, c.agent_id, coalesce(a.name, u.name) AS caller,
 			coalesce('agent:' || a.id, 'user:' || u.email, 'system') AS caller_id, c.authorized_by,
@@ -47,15 +40,11 @@ func OpenCalls(tx db.Tx, scope CallScope, filter OpenCallFilter, page paging.Req
 			LEFT JOIN teams p ON p.id = c.provider_team_id
 			LEFT JOIN agents a ON a.id = c.agent_id
 			LEFT JOIN users u ON u.id = c.user_id`).Where("c.state <> 'ended'"))
-	if filter.ID != uuid.Nil {
-		q = q.Where("c.id = ?", filter.ID)
-	}
 	if filter.TraceID != "" {
 		q = q.Where("c.trace_id = ?", filter.TraceID)
 	}
-	if filter.TeamID != 0 {
-		q = q.Where("c.team_id = ?", filter.TeamID)
-	}
+	filter.TraceID = ""
+	q = filter.narrow(q)
 	if page.Cursor != "" {
 		before, err := uuid.Parse(page.Cursor)
 		if err != nil {

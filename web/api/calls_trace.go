@@ -11,7 +11,7 @@ import (
 
 // CallTrace is what was recorded beyond the result, as far as the reader may see it.
 type CallTrace struct {
-	Outcome       string         `json:"outcome" enum:"succeeded,cached,fallback,rejected,refused,not_sent,failed,unknown"`
+	Outcome       string         `json:"outcome" enum:"succeeded,cached,fallback,rejected,refused,not_sent,failed,unknown,pending"`
 	Team          string         `json:"team"`
 	ProviderTeam  string         `json:"provider_team"`
 	Caller        string         `json:"caller" doc:"The name of the agent or person."`
@@ -58,7 +58,7 @@ type CallAttempt struct {
 // CallDecision is something that the gateway chose to do, and why.
 type CallDecision struct {
 	AtMS   float64 `json:"at_ms" doc:"From the start of the call."`
-	Stage  string  `json:"stage" doc:"version, rate, cache, queue, breaker, retry or fallback."`
+	Stage  string  `json:"stage" doc:"version, rate, async, cache, queue, breaker, retry or fallback."`
 	Reason string  `json:"reason"`
 	CallID string  `json:"call_id,omitempty" doc:"The call to a backup skill, if the reader may see it."`
 }

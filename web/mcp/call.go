@@ -40,8 +40,18 @@ func (s *server) call(who *caller, r *sdk.CallToolRequest) (answer *result, err 
 // invoke returns an error only for a tool that is not the caller's to call. Any other failure is a
 // result, since those are what a model gets to read.
 func (s *server) invoke(who *caller, name string, arguments json.RawMessage, meta sdk.Meta) (*result, error) {
-	call := gateway.Request{Input: arguments, Transport: "mcp"}
+	if name == resultToolName {
+		answer, err := getResult(s, who, &sdk.CallToolParamsRaw{Arguments: arguments})
+		if err != nil {
+			return failed(s.fault(who, err), gateway.Rejected), nil
+		}
+		return answer, nil
+	}
+	call := gateway.Request{Input: arguments, Transport: "mcp", Patience: patience}
 	team, err := who.readContext(&call, meta)
+	if err == nil {
+		call.Async, err = who.wantsHandle(meta)
+	}
 	if err != nil {
 		return failed(fault.From(err), gateway.Rejected), nil
 	}
@@ -60,7 +70,7 @@ func (s *server) invoke(who *caller, name string, arguments json.RawMessage, met
 	case outcome.Outcome == gateway.Rejected && call.Version == "" && uncallable(outcome.Err):
 		return nil, outcome.Err
 	}
-	return resultOf(outcome), nil
+	return who.resultOf(outcome), nil
 }
 
 func uncallable(err error) bool {

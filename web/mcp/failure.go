@@ -16,6 +16,7 @@ var nextSteps = map[fault.Code]string{
 	fault.InvalidRequest: "The program that hosts you must mend this, in _meta under skillyard/ or in a Skillyard- header. Other arguments will not help; tell the user.",
 	fault.BudgetExceeded: "Do not try again. Tell the user that their team needs a larger budget.",
 	fault.Conflict:       "Use a new idempotency key for a new call.",
+	fault.Cancelled:      "Do not make the call again unless the user asks.",
 	fault.TooLarge:       "Send less, or split the work into several calls.",
 	fault.RateLimited:    "Wait, then send the same call again.",
 	fault.CircuitOpen:    "The skill is failing, and is being rested. Use another tool, or try later.",

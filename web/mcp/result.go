@@ -53,13 +53,10 @@ func resultOf(call *gateway.Result) *result {
 	default:
 		r = succeeded(call.Data)
 	}
-	status := "success"
 	if call.Err != nil {
-		status, r.Meta[metaPrefix+"error_code"] = "error", call.Err.Code
-	} else if call.Outcome == gateway.FellBack {
-		status = "fallback"
+		r.Meta[metaPrefix+"error_code"] = call.Err.Code
 	}
-	r.Meta[metaPrefix+"status"] = status
+	r.Meta[metaPrefix+"status"] = call.Status()
 	r.Meta[metaPrefix+"call_id"], r.Meta[metaPrefix+"trace_id"] = call.CallID.String(), call.TraceID
 	r.Meta[metaPrefix+"version"], r.Meta[metaPrefix+"cost"] = call.Version, call.Cost.String()
 	if call.Outcome == gateway.Cached {

@@ -61,11 +61,14 @@ var (
 
 type searchHandler func(*server, *caller, *sdk.CallToolParamsRaw) (*result, error)
 
-// searchArguments is those of the three tools together.
+// searchArguments is those of the server's own tools together.
 type searchArguments struct {
 	Query, Pack, Format, Name, Version string
 	Purpose                            string
-	ConsentID                          string `json:"consent_id"`
+	ConsentID                          string  `json:"consent_id"`
+	CallID                             string  `json:"call_id"`
+	WaitSeconds                        float64 `json:"wait_seconds"`
+	Cancel                             bool
 	Limit                              float64
 	Input, Arguments                   json.RawMessage
 }

@@ -105,25 +105,6 @@ func (s *Service) await(ctx context.Context, call *gateway.Parked, patience time
 	return &call.Result
 }
 
-// watch returns when a call has ended or is in that state, or at the end of patience. It polls, since
-// any replica may run the call. done, which may be nil, is the end of a turn on this one.
-func (s *Service) watch(ctx context.Context, id uuid.UUID, done <-chan struct{}, patience time.Duration, state async.State) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
-		select {
-		case <-ctx.Done():
-			return
-		case <-done:
-			done = nil
-		case <-time.After(pause):
-		}
-		if call, err := async.Find(s.DB.Read(ctx), id); err != nil || call.State == async.Ended || call.State == state {
-			return
-		}
-	}
-}
-
 // keptResult is nil once the result has expired or been erased.
 func (s *Service) keptResult(ctx context.Context, teamID int64, id uuid.UUID) (*gateway.Result, error) {
 	sealed, err := calls.FindSealed(s.DB.Read(ctx), id, s.Clock.Now())

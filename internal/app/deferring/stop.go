@@ -32,7 +32,7 @@ func (s *Service) Cancel(ctx context.Context, actor authz.Actor, id string) erro
 	if err != nil || callID == uuid.Nil {
 		return notFound
 	}
-	open, err := query.OpenCalls(tx, scope, query.OpenCallFilter{ID: callID}, paging.Request{Limit: 1})
+	open, err := query.OpenCalls(tx, scope, query.CallFilter{ID: callID}, paging.Request{Limit: 1})
 	if err != nil {
 		return err
 	}

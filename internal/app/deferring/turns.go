@@ -125,6 +125,12 @@ func (t *turns) renew(database *db.DB, log *slog.Logger) {
 	}
 }
 
+func (t *turns) isDraining() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.draining
+}
+
 func (t *turns) drain(patience time.Duration) {
 	t.mu.Lock()
 	t.draining = true

@@ -17,8 +17,4 @@ type Service struct {
 // New returns the use cases.
 func New(c *core.Core, keys *vault.Keyring) *Service { return &Service{Core: c, keys: keys} }
 
-func (s *Service) scope(actor authz.Actor) query.CallScope {
-	return query.CallScope{
-		Teams: s.Policy.Scope(actor, authz.ReadCalls), Own: s.Policy.Scope(actor, authz.ReadOwnCalls), AgentID: actor.AgentID,
-	}
-}
+func (s *Service) scope(actor authz.Actor) query.CallScope { return query.CallScopeOf(s.Policy, actor) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillyard/internal/authz"
+	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
 	"skillyard/internal/schema/portable"
@@ -49,8 +50,8 @@ func (s *Service) toolOf(actor authz.Actor, skill *admitted) Tool {
 }
 
 func promisedOutput(m *manifest.Manifest) json.RawMessage {
-	// An empty answer, or another skill's, need not fit this skill's schema.
-	if m.Fallback.Strategy != "" || m.Fallback.Skill != "" {
+	// An empty answer, another skill's, or a long call's handle need not fit this skill's schema.
+	if m.Fallback.Strategy != "" || m.Fallback.Skill != "" || gateway.Long(m) {
 		return nil
 	}
 	output := portable.Output(m.OutputSchema)
