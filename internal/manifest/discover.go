@@ -65,7 +65,7 @@ func (b *repository) discover() (documents []*node) {
 		content := b.files[file]
 		text := Text(content[:min(len(content), 2*maxDocumentBytes+4)])
 		described, versioned := strings.Contains(text, "description"), strings.Contains(text, "version")
-		named := ownsFolder(file) || versionedName.MatchString(stem(file)) && b.hasCode(stem(file))
+		named := ownsFolder(file) || b.known[file] != "" || versionedName.MatchString(stem(file)) && b.hasCode(stem(file))
 		expected := named || described && (versionedName.MatchString(stem(file)) || versioned && telltaleText.MatchString(text))
 		if !expected && (len(text) > maxDocumentBytes || !described && !versioned || strings.HasPrefix(text, "[")) {
 			continue

@@ -79,7 +79,9 @@ type repository struct {
 	code    map[string][]string
 	modules map[string]*module
 	// folders holds each folder that is one skill.
-	folders  map[string]bool
+	folders map[string]bool
+	// known has the name that each manifest gave at an earlier reading.
+	known    map[string]string
 	parser   parser
 	deadline deadline
 	findings Findings
@@ -87,8 +89,12 @@ type repository struct {
 
 // Read finds every skill in a bundle, in order of name and version. The second result holds the
 // findings that belong to no skill, and has an error whenever no skill was found.
-func Read(files bundle.Files) (skills []Skill, findings Findings) {
-	b := &repository{files: files, paths: files.Paths(), deadline: deadline(time.Now().Add(maxReadTime))}
+func Read(files bundle.Files) (skills []Skill, findings Findings) { return ReadAgain(files, nil) }
+
+// ReadAgain is Read for files that were read before. known has each skill's name then, by its manifest's
+// path, so that a manifest damaged past recognition is reported, and not taken for data.
+func ReadAgain(files bundle.Files, known map[string]string) (skills []Skill, findings Findings) {
+	b := &repository{known: known, files: files, paths: files.Paths(), deadline: deadline(time.Now().Add(maxReadTime))}
 	b.code, b.modules, b.folders = map[string][]string{}, map[string]*module{}, map[string]bool{}
 	for _, file := range b.paths {
 		switch {
@@ -149,7 +155,6 @@ func (b *repository) refuse(file, reason, fix string) {
 }
 
 // CompareVersions orders versions as numbers. They have no leading zeros, so longer is larger.
-// CompareVersions orders versions as numbers.
 func CompareVersions(a, b string) int {
 	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(a, b string) int {
 		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))

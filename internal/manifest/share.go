@@ -23,6 +23,9 @@ func (b *repository) shareOut(drafts []*draft) bool {
 			claimed[file] = true
 		}
 	}
+	for _, file := range b.filesOfBroken(drafts) {
+		claimed[file] = true
+	}
 	bytes, count := 0, 0
 	for _, d := range drafts {
 		d.gather(claimed)
@@ -41,13 +44,14 @@ func (b *repository) shareOut(drafts []*draft) bool {
 
 // ownFiles lists the files that are named for this skill, and so are no other skill's.
 func (d *draft) ownFiles() []string {
-	own := []string{d.source, d.program}
-	for _, name := range []string{d.m.Name, stem(d.source)} {
-		test := "test_" + identifier(name) + ".py"
-		own = append(own, path.Join(d.dir(), name+".md"), path.Join(d.dir(), test),
-			path.Join(d.dir(), "tests", test), path.Join(path.Dir(d.dir()), "tests", test))
-	}
+	own := slices.Concat([]string{d.source, d.program}, namedFor(d.dir(), d.m.Name), namedFor(d.dir(), stem(d.source)))
 	return slices.DeleteFunc(own, func(file string) bool { return !d.repo.files.Has(file) })
+}
+
+// namedFor lists where a skill whose manifest is in dir may keep its readme and tests.
+func namedFor(dir, name string) []string {
+	test := "test_" + identifier(name) + ".py"
+	return []string{path.Join(dir, name+".md"), path.Join(dir, test), path.Join(dir, "tests", test), path.Join(path.Dir(dir), "tests", test)}
 }
 
 func (d *draft) gather(claimed map[string]bool) {

@@ -24,18 +24,18 @@ const maxStrays = 100
 // publishAll takes each changed skill through the gate by itself, so that a broken one holds back no other.
 func (s *Service) publishAll(ctx context.Context, actor authz.Actor, source *Source, snapshot origin.Snapshot, everything bool) {
 	source.Revision, source.LastCommit = snapshot.Revision, snapshot.Commit
-	earlier := map[string]Result{}
+	earlier, known := map[string]Result{}, map[string]string{}
 	for _, r := range source.Results {
-		earlier[r.Path] = r
+		earlier[r.Path], known[r.Path] = r, r.Name
 	}
-	skills, general := manifest.Read(snapshot.Files)
+	skills, general := manifest.ReadAgain(snapshot.Files, known)
 	results, progress := make([]Result, len(skills)), false
 	publish := func(n int) {
 		if ctx.Err() != nil {
 			return
 		}
 		skill, r := skills[n], &results[n]
-		*r = Result{Path: r.Path, Name: text.Clip(skill.Manifest.Name, 100), Version: text.Clip(skill.Manifest.Version, 100), Digest: r.Digest, Draft: r.Draft}
+		*r = Result{Path: r.Path, Name: cmp.Or(text.Clip(skill.Manifest.Name, 100), r.Name), Version: text.Clip(skill.Manifest.Version, 100), Digest: r.Digest, Draft: r.Draft}
 		if gap := slices.IndexFunc(snapshot.LeftOut, func(l origin.LeftOut) bool { return mayNeed(skill, l.Path) }); gap >= 0 {
 			r.Outcome, r.Digest = Failed, ""
 			r.Reason = text.Clip(fmt.Sprintf("It may need %s, which was left out. %s", snapshot.LeftOut[gap].Path, snapshot.LeftOut[gap].Reason), maxReason)
@@ -104,7 +104,7 @@ func mayNeed(skill manifest.Skill, file string) bool {
 func strays(skills []manifest.Skill, general manifest.Findings, leftOut []origin.LeftOut, earlier map[string]Result) (results []Result) {
 	for _, finding := range general.Errors() {
 		file := text.Clip(finding.File, maxReason)
-		r := Result{Path: file, Draft: earlier[file].Draft}
+		r := Result{Path: file, Name: earlier[file].Name, Draft: earlier[file].Draft}
 		r.fail(manifest.Findings{finding})
 		results = append(results, r)
 	}
