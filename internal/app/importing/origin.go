@@ -128,6 +128,7 @@ func (s *Service) read(ctx context.Context, teamID int64, o Origin) (reading for
 				i.Address = u.Scheme + "://" + u.Host
 			}
 		}
+		err = nameBlocked(ctx, s.config.Guard, o.BaseURL, reading.Candidates)
 	}
 	if err != nil {
 		return reading, i, err
