@@ -61,6 +61,10 @@ type document struct {
 //
 // A secret in the reading whose Name is empty is optional: no candidate uses it until Options names it.
 func Read(content []byte, options Options) (foreign.Reading, error) {
+	return readBy(time.Now, content, options)
+}
+
+func readBy(now func() time.Time, content []byte, options Options) (foreign.Reading, error) {
 	if err := options.check(); err != nil {
 		return foreign.Reading{}, err
 	}
@@ -78,9 +82,9 @@ func Read(content []byte, options Options) (foreign.Reading, error) {
 		return foreign.Reading{}, refusal(`The document has no operations under "paths".`)
 	}
 	d.name(operations)
-	homeless, deadline := 0, time.Now().Add(maxReadTime)
+	homeless, deadline := 0, now().Add(maxReadTime)
 	for _, o := range operations {
-		if time.Now().After(deadline) {
+		if now().After(deadline) {
 			d.work = maxWork
 		}
 		if err := o.read(); err != nil {
