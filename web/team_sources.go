@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -38,17 +39,45 @@ func showLinkSource(v *visit) error {
 	return v.page("Link a source · "+v.team.Name, views.LinkSource(v.team, v.sourceKind(), folders, v.form))
 }
 
-func linkSource(v *visit) error {
+func sentSourceSettings(v *visit) sources.Settings {
 	form := v.Request().PostForm
 	settings := sources.Settings{Promote: form.Has("promote")}
 	for name, value := range settings.Fields() {
 		*value = form.Get(name)
 	}
-	source, err := v.app.Sources.Link(v.ctx, v.actor, v.team.Slug, v.sourceKind(), settings)
+	if typed := strings.TrimSpace(form.Get("poll_seconds")); typed != "" {
+		// What is no number is refused as out of range.
+		seconds, _ := strconv.Atoi(typed)
+		settings.PollSeconds = max(seconds, 1)
+	}
+	return settings
+}
+
+func linkSource(v *visit) error {
+	source, err := v.app.Sources.Link(v.ctx, v.actor, v.team.Slug, v.sourceKind(), sentSourceSettings(v))
 	if err != nil {
 		return v.refuse(err, showLinkSource)
 	}
 	return v.goTo(views.LinkedSourceURL(v.team.Slug, source.ID))
+}
+
+func showEditSource(v *visit) error {
+	source, err := v.app.Sources.Get(v.ctx, v.actor, v.team.Slug, v.id())
+	if err != nil {
+		return err
+	}
+	folders, err := v.app.Sources.FoldersOf(v.ctx, v.actor, v.team.Slug)
+	if err != nil {
+		return err
+	}
+	return v.page("Edit a source · "+v.team.Name, views.EditSource(source, folders, v.form))
+}
+
+func editSource(v *visit) error {
+	if _, err := v.app.Sources.Edit(v.ctx, v.actor, v.team.Slug, v.id(), sentSourceSettings(v)); err != nil {
+		return v.refuse(err, showEditSource)
+	}
+	return v.finish(nil, views.LinkedSourceURL(v.team.Slug, v.id()), "The source is saved. Every skill is checked again.")
 }
 
 func showSource(v *visit) error {

@@ -52,6 +52,7 @@ func (a *API) mountSources() {
 	route(a, op{"link-source", http.MethodPost, path, http.StatusCreated, tag, "Link a Git repository, an S3 prefix or a folder"}, a.linkSource)
 	route(a, op{"list-sources", http.MethodGet, path, 0, tag, "List a team's sources"}, a.listSources)
 	route(a, op{"get-source", http.MethodGet, path + "/{id}", 0, tag, "Read a source's state"}, a.getSource)
+	route(a, op{"edit-source", http.MethodPut, path + "/{id}", 0, tag, "Replace a source's settings, and take it over"}, a.editSource)
 	route(a, op{"list-source-results", http.MethodGet, path + "/{id}/results", 0, tag, "List what became of each skill, failures first"}, a.listSourceResults)
 	route(a, op{"sync-source", http.MethodPost, path + "/{id}/sync", http.StatusAccepted, tag, "Check every skill of a source again"}, a.syncSource)
 	action(a, op{"unlink-source", http.MethodDelete, path + "/{id}", 0, tag, "Unlink a source, and keep its skills"}, a.unlinkSource)
@@ -71,6 +72,17 @@ type linkSourceInput struct {
 
 func (a *API) linkSource(ctx context.Context, actor authz.Actor, in *linkSourceInput) (LinkedSource, error) {
 	source, err := a.app.Sources.Link(ctx, actor, in.Team, in.Body.Kind, sources.Settings(in.Body.SourceSettings))
+	return linkedSourceOf(source), err
+}
+
+type editSourceInput struct {
+	TeamPath
+	IDPath
+	Body SourceSettings
+}
+
+func (a *API) editSource(ctx context.Context, actor authz.Actor, in *editSourceInput) (LinkedSource, error) {
+	source, err := a.app.Sources.Edit(ctx, actor, in.Team, in.number(), sources.Settings(in.Body))
 	return linkedSourceOf(source), err
 }
 

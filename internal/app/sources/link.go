@@ -24,14 +24,8 @@ func (s *Service) Link(ctx context.Context, actor authz.Actor, slug string, kind
 	if err != nil {
 		return Source{}, err
 	}
-	if err := s.mayPublish(actor, team.ID); err != nil {
-		return Source{}, err
-	}
-	if err := settings.check(kind); err != nil {
-		return Source{}, err
-	}
-	source := Source{TeamID: team.ID, Kind: kind, Address: settings.address(kind), Settings: settings, UserID: actor.UserID, Asked: 1, Team: team.Slug, Person: actor.Name}
-	if _, err := s.open(ctx, source, nil); err != nil {
+	source := Source{TeamID: team.ID, Kind: kind, Asked: 1, Team: team.Slug}
+	if err := s.configure(ctx, actor, &source, settings); err != nil {
 		return Source{}, err
 	}
 	err = s.QuietChange(ctx, actor, func(ch *core.Change) error {
@@ -50,7 +44,7 @@ func (s *Service) Link(ctx context.Context, actor authz.Actor, slug string, kind
 		}
 		source.CreatedAt, source.NextSyncAt = ch.Now, ch.Now
 		if err := ch.Create(&source).Error; db.IsDuplicate(err) {
-			return fault.New(fault.Conflict, "The team has already linked %s.", source.Address)
+			return alreadyLinked(source)
 		} else if err != nil {
 			return err
 		}

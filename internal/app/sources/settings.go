@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
@@ -13,7 +14,13 @@ import (
 	"skillyard/internal/text"
 )
 
-const maxSetting = 500
+const (
+	maxSetting     = 500
+	minPollSeconds = 10
+	maxPollSeconds = 24 * 60 * 60
+)
+
+var pollEvery = map[Kind]time.Duration{Git: time.Minute, S3: time.Minute, Folder: 10 * time.Second}
 
 // Settings say where a source is. They name team secrets, and hold none. Their JSON is stored.
 type Settings struct {
@@ -29,6 +36,12 @@ type Settings struct {
 	AccessKeySecret string `json:"access_key_secret,omitempty" doc:"s3: the name of the team's secret that holds the access key's id."`
 	SecretKeySecret string `json:"secret_key_secret,omitempty" doc:"s3: the name of the team's secret that holds the secret key."`
 	Promote         bool   `json:"promote,omitempty" doc:"Sends all calls to a new version at once."`
+	PollSeconds     int    `json:"poll_seconds,omitempty" doc:"How often it is read, from 10 to 86400. Without it, 60, or 10 for a folder."`
+}
+
+// Interval is the time between two polls.
+func (o *Settings) Interval(kind Kind) time.Duration {
+	return cmp.Or(time.Duration(o.PollSeconds)*time.Second, pollEvery[kind])
 }
 
 var fieldsOf = map[Kind][]string{
@@ -60,6 +73,9 @@ func (o *Settings) check(kind Kind) (err error) {
 		case strings.HasSuffix(name, "_secret") && (!manifest.IsVariableName(*value) || manifest.IsReservedVariable(*value)):
 			return fault.Field(name, "Give the name of one of the team's secrets, such as GIT_TOKEN, and not its value.")
 		}
+	}
+	if o.PollSeconds != 0 && (o.PollSeconds < minPollSeconds || o.PollSeconds > maxPollSeconds) {
+		return fault.Field("poll_seconds", "Give a whole number from %d seconds to %d, which is a day.", minPollSeconds, maxPollSeconds)
 	}
 	if (o.AccessKeySecret == "") != (o.SecretKeySecret == "") {
 		return fault.Field("secret_key_secret", "Name a secret for both keys, or for neither if the bucket is public.")

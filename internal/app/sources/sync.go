@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"time"
 
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
@@ -19,8 +18,6 @@ const (
 	maxTitle  = 300
 )
 
-var pollEvery = map[Kind]time.Duration{Git: time.Minute, S3: time.Minute, Folder: 10 * time.Second}
-
 // sync must hold the source's lock. Cut off and run again, it doubles nothing.
 func (s *Service) sync(ctx context.Context, id int64, saved bool) error {
 	tx := s.DB.Read(ctx)
@@ -29,7 +26,7 @@ func (s *Service) sync(ctx context.Context, id int64, saved bool) error {
 		return err
 	}
 	// Before it is read, so that a webhook which comes meanwhile makes it due again.
-	if err := tx.Model(&Source{ID: id}).Update("next_sync_at", s.Clock.Now().Add(pollEvery[before.Kind])).Error; err != nil {
+	if err := tx.Model(&Source{ID: id}).Update("next_sync_at", s.Clock.Now().Add(before.Settings.Interval(before.Kind))).Error; err != nil {
 		return err
 	}
 	after := before
@@ -66,16 +63,16 @@ func (s *Service) read(ctx context.Context, source *Source, everything bool) err
 	if err != nil {
 		return err
 	}
-	place, err := s.open(ctx, *source, secrets)
+	from, err := s.open(ctx, *source, secrets)
 	if err != nil {
 		return err
 	}
 	if !everything {
-		if revision, err := place.Revision(ctx); err != nil || revision == source.Revision {
+		if revision, err := from.Revision(ctx); err != nil || revision == source.Revision {
 			return err
 		}
 	}
-	snapshot, err := place.Fetch(ctx)
+	snapshot, err := from.Fetch(ctx)
 	if err != nil {
 		return err
 	}

@@ -23,8 +23,14 @@ type crew struct {
 	stop            context.CancelFunc
 	running         sync.WaitGroup
 	remote, folders *semaphore.Weighted
-	// syncs and watches hold a context.CancelFunc by source id.
+	// syncs and watches hold a context.CancelFunc by place.
 	syncs, watches sync.Map
+}
+
+// place is a source at one address, so that work on an address which was edited away is ended.
+type place struct {
+	id      int64
+	address string
 }
 
 func newCrew(ctx context.Context) *crew {
@@ -39,18 +45,18 @@ func (s *Service) Close() {
 }
 
 // start runs work in the background, unless such work on that source is running.
-func (s *Service) start(tasks *sync.Map, id int64, work func(context.Context)) {
+func (s *Service) start(tasks *sync.Map, at place, work func(context.Context)) {
 	ctx, cancel := context.WithCancel(s.crew.ctx)
-	if _, running := tasks.LoadOrStore(id, cancel); running {
+	if _, running := tasks.LoadOrStore(at, cancel); running {
 		cancel()
 		return
 	}
 	s.crew.running.Go(func() {
-		defer tasks.Delete(id)
+		defer tasks.Delete(at)
 		defer cancel()
 		defer func() {
 			if cause := recover(); cause != nil {
-				s.Log.Error("a sync panicked", "source", id, "error", cause)
+				s.Log.Error("a sync panicked", "source", at.id, "error", cause)
 			}
 		}()
 		work(ctx)
@@ -67,17 +73,18 @@ func (s *Service) Tend(ctx context.Context) error {
 	}
 	linked := map[any]bool{}
 	for _, source := range sources {
-		linked[source.ID] = true
+		at := place{source.ID, source.Address}
+		linked[at] = true
 		if source.Kind == Folder && source.Failure == "" {
-			s.start(&s.crew.watches, source.ID, func(ctx context.Context) { s.watch(ctx, source) })
+			s.start(&s.crew.watches, at, func(ctx context.Context) { s.watch(ctx, source) })
 		}
 		if s.due(source) {
-			s.start(&s.crew.syncs, source.ID, func(ctx context.Context) { s.syncAlone(ctx, source, false) })
+			s.start(&s.crew.syncs, at, func(ctx context.Context) { s.syncAlone(ctx, source, false) })
 		}
 	}
 	for _, tasks := range []*sync.Map{&s.crew.syncs, &s.crew.watches} {
-		for id, cancel := range tasks.Range {
-			if !linked[id] {
+		for at, cancel := range tasks.Range {
+			if !linked[at] {
 				cancel.(context.CancelFunc)()
 			}
 		}
