@@ -20,8 +20,9 @@ func TestASourceIsEditedInPlace(t *testing.T) {
 	repository.Run("switch", "--create", "next")
 	next := repository.Commit(map[string]string{"more/SKILL.md": guideText("more", "One.")})
 	owner.Do(http.MethodPut, "/teams/maker/secrets/TOKEN", st.Object{"value": "sesame"}).Want(http.StatusOK)
-	path := sourcesPath + "/" + admin.Post(sourcesPath, st.Object{"kind": "git", "url": repository.URL, "ref": "main"}).Want(http.StatusCreated).At("id")
+	path := sourcesPath + "/" + admin.Post(sourcesPath, st.Object{"kind": "git", "url": repository.URL, "ref": "main", "poll_seconds": 7200}).Want(http.StatusCreated).At("id")
 	awaitSource(t, owner, path, "state", "unreadable")
+	require.Equal(t, 1, countRows(t, admin, "skill_sources WHERE next_sync_at < created_at + interval '10 minutes'"), "a failure is tried again soon")
 	linker := owner.Get(path).At("publishes_as")
 
 	settings := st.Object{"url": repository.URL, "ref": "main", "token_secret": "TOKEN", "poll_seconds": 1}

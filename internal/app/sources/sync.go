@@ -25,8 +25,11 @@ func (s *Service) sync(ctx context.Context, id int64, saved bool) error {
 	if err := named(tx, "results").Limit(1).Find(&before, "id = ?", id).Error; err != nil || before.ID == 0 || !saved && !s.due(before) {
 		return err
 	}
-	// Before it is read, so that a webhook which comes meanwhile makes it due again.
-	if err := tx.Model(&Source{ID: id}).Update("next_sync_at", s.Clock.Now().Add(before.Settings.Interval(before.Kind))).Error; err != nil {
+	// Before it is read, so that a webhook which comes meanwhile makes it due again. A long interval is
+	// granted only afterwards, or a push whose sync failed or was cut off would wait for all of it.
+	began, interval := s.Clock.Now(), before.Settings.Interval(before.Kind)
+	retry := began.Add(min(interval, pollEvery[before.Kind]))
+	if err := tx.Model(&Source{ID: id}).Update("next_sync_at", retry).Error; err != nil {
 		return err
 	}
 	after := before
@@ -40,6 +43,11 @@ func (s *Service) sync(ctx context.Context, id int64, saved bool) error {
 		after.SyncedAt = new(s.Clock.Now())
 	}
 	return s.QuietChange(ctx, authz.System(), func(ch *core.Change) error {
+		if after.Failure == "" && after.Revision != "" && interval > pollEvery[before.Kind] {
+			if err := ch.Model(&Source{ID: id}).Where("next_sync_at = ?", retry).Update("next_sync_at", began.Add(interval)).Error; err != nil {
+				return err
+			}
+		}
 		columns := []string{"answered", "failure", "synced_at", "revision", "last_commit"}
 		if !slices.Equal(before.Results, after.Results) {
 			columns = append(columns, "results", "failed")

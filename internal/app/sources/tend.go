@@ -11,10 +11,12 @@ import (
 	"skillyard/internal/db"
 )
 
-// A sync holds a connection for its lock, and its files in memory. Folders never wait for a slow server.
+// A sync holds a connection for its lock, and its files in memory. Folders never wait for a slow server,
+// and one team's slow servers leave room for the other teams.
 const (
-	remoteAtOnce  = 3
-	foldersAtOnce = 2
+	remoteAtOnce       = 3
+	teamsRemotesAtOnce = remoteAtOnce - 1
+	foldersAtOnce      = 2
 )
 
 // crew is this replica's syncs and watches.
@@ -23,6 +25,8 @@ type crew struct {
 	stop            context.CancelFunc
 	running         sync.WaitGroup
 	remote, folders *semaphore.Weighted
+	// teams has a *semaphore.Weighted for each team id.
+	teams sync.Map
 	// syncs and watches hold a context.CancelFunc by place.
 	syncs, watches sync.Map
 }
@@ -36,6 +40,15 @@ type place struct {
 func newCrew(ctx context.Context) *crew {
 	ctx, stop := context.WithCancel(ctx)
 	return &crew{ctx: ctx, stop: stop, remote: semaphore.NewWeighted(remoteAtOnce), folders: semaphore.NewWeighted(foldersAtOnce)}
+}
+
+// slotsFor lists what a sync must wait for, in order.
+func (c *crew) slotsFor(source Source) []*semaphore.Weighted {
+	if source.Kind == Folder {
+		return []*semaphore.Weighted{c.folders}
+	}
+	team, _ := c.teams.LoadOrStore(source.TeamID, semaphore.NewWeighted(teamsRemotesAtOnce))
+	return []*semaphore.Weighted{team.(*semaphore.Weighted), c.remote}
 }
 
 // Close ends the syncs and watches, and waits for them. Tend must not be called again.
@@ -119,14 +132,13 @@ func (s *Service) watch(ctx context.Context, source Source) {
 // syncAlone syncs under the source's lock. A poll leaves the source to a replica that holds it. A save
 // waits, since that replica may have read the folder already.
 func (s *Service) syncAlone(ctx context.Context, source Source, saved bool) {
-	slots, lock := s.crew.remote, fmt.Sprint("source ", source.ID)
-	if source.Kind == Folder {
-		slots = s.crew.folders
+	for _, slots := range s.crew.slotsFor(source) {
+		if slots.Acquire(ctx, 1) != nil {
+			return
+		}
+		defer slots.Release(1)
 	}
-	if slots.Acquire(ctx, 1) != nil {
-		return
-	}
-	defer slots.Release(1)
+	lock := fmt.Sprint("source ", source.ID)
 	err := s.DB.Tx(ctx, func(tx db.Tx) error {
 		if saved {
 			if err := tx.Lock(lock); err != nil {
