@@ -2,6 +2,7 @@ package importing
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"skillyard/internal/alert"
@@ -71,6 +72,8 @@ func (i *Import) update(ch *core.Change, old, t Tool, found *difference) error {
 		} else {
 			found.other++
 		}
+	case !slices.Equal(old.Notes, t.Notes): // as when its address is no longer blocked
+		columns = append(columns, "notes")
 	case t.Offer == nil:
 		return nil
 	}
