@@ -44,6 +44,8 @@ type Origin struct {
 	BaseURL  string `json:"base_url,omitempty"`
 	// Secrets binds the document's security schemes to the team's secrets.
 	Secrets map[string]string `json:"secrets,omitempty"`
+	// SecretSuffix sets the secrets that are not bound apart from those of the team's other imports.
+	SecretSuffix string `json:"secret_suffix,omitempty"`
 }
 
 // SecretField names the binding of a security scheme, in a form and in a fault.
@@ -121,7 +123,7 @@ func (s *Service) read(ctx context.Context, teamID int64, o Origin) (reading for
 	i = Import{TeamID: teamID, Kind: MCP, Address: o.MCPURL, Origin: o, Document: o.Document}
 	if o.MCPURL != "" {
 		reading, err = s.readServer(ctx, teamID, o)
-	} else if reading, err = openapi.Read(o.Document, openapi.Options{BaseURL: o.BaseURL, Secrets: o.Secrets}); err == nil {
+	} else if reading, err = openapi.Read(o.Document, openapi.Options{BaseURL: o.BaseURL, Secrets: o.Secrets, SecretSuffix: o.SecretSuffix}); err == nil {
 		i.Kind, i.Address, i.Identity = OpenAPI, o.BaseURL, reading.Title
 		if i.Address == "" && len(reading.Candidates) > 0 {
 			if u, err := url.Parse(reading.Candidates[0].Endpoints.HTTP); err == nil {
@@ -137,7 +139,7 @@ func (s *Service) read(ctx context.Context, teamID int64, o Origin) (reading for
 	if u, err := url.Parse(i.Address); err == nil {
 		host = cmp.Or(u.Host, host)
 	}
-	i.Title, i.Secrets = text.Clip(cmp.Or(strings.TrimSpace(reading.Title), host), maxTitle), reading.Secrets
+	i.Title, i.Secrets = text.Clip(cmp.Or(strings.Join(strings.Fields(reading.Title), " "), host), maxTitle), reading.Secrets
 	i.Identity = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", i.Kind, i.Identity, strings.TrimRight(i.Address, "/"))))
 	return reading, i, nil
 }

@@ -53,7 +53,14 @@ func (s *Service) refresh(ctx context.Context, actor authz.Actor, team identity.
 	if err := s.DB.Read(ctx).Omit("document").Limit(1).Find(&i, "team_id = ? AND identity = ?", team.ID, read.Identity).Error; err != nil {
 		return i, err
 	}
-	if origin.inherit(i.Origin, reading.Secrets) {
+	suffix := i.Origin.SecretSuffix
+	if i.ID == 0 {
+		if suffix, err = read.freeSecretSuffix(s.DB.Read(ctx)); err != nil {
+			return i, err
+		}
+	}
+	if origin.inherit(i.Origin, reading.Secrets) || suffix != origin.SecretSuffix {
+		origin.SecretSuffix = suffix
 		if reading, read, err = s.read(ctx, team.ID, origin); err != nil {
 			return i, err
 		}

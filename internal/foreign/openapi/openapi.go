@@ -42,6 +42,8 @@ type Options struct {
 	// Secrets maps the Key of a foreign.Secret to the name of one of the team's secrets. It also
 	// chooses among an operation's ways to sign in: one whose secrets are named here wins.
 	Secrets map[string]string
+	// SecretSuffix ends the name of each secret that Secrets does not name.
+	SecretSuffix string
 }
 
 // document is one reading in progress.

@@ -162,7 +162,7 @@ func (w *way) secret(key, what string) string {
 	if name != "" {
 		w.named++
 	} else {
-		name = strings.Trim("API_"+variable(w.op.doc.title, 30), "_") + "_" + cmp.Or(variable(key, 60), "KEY")
+		name = strings.Trim("API_"+variable(w.op.doc.title, 30), "_") + "_" + cmp.Or(variable(key, 60), "KEY") + w.op.doc.SecretSuffix
 	}
 	receiver, _ := url.Parse(w.op.Endpoints.HTTP) // both were checked
 	if strings.Contains(what, "OAuth client") {
