@@ -92,8 +92,12 @@ func showSource(v *visit) error {
 	if source.Asked > source.Answered && v.team.ArchivedAt == nil {
 		v.Response().Header().Set("Refresh", "2")
 	}
+	hookFailure, err := v.app.Sources.WebhookFailure(v.ctx, source)
+	if err != nil {
+		return err
+	}
 	hook := fmt.Sprintf("%s/hooks/sources/%d", v.origin(), source.ID)
-	return v.page("Source · "+v.team.Name, views.LinkedSource(source, hook, results.Items, v.pages(results.Next)))
+	return v.page("Source · "+v.team.Name, views.LinkedSource(source, hook, hookFailure, results.Items, v.pages(results.Next)))
 }
 
 func syncSource(v *visit) error {

@@ -26,7 +26,7 @@ func TestAnImportThatIsCutOffBetweenCommitsIsRunAgain(t *testing.T) {
 
 	require.NoError(t, tx.Exec(`CREATE OR REPLACE FUNCTION cut() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$`).Error)
 	again := owner.Post(importsPath, body).Want(http.StatusCreated)
-	require.JSONEq(t, fmt.Sprintf(`{"imported": %d}`, count), again.At("counts"))
+	require.JSONEq(t, fmt.Sprintf(`{"imported": %d}`, count), owner.Get(importsPath+"/"+again.At("id")).At("counts"))
 	for _, rows := range []string{"skills", "skills WHERE name ~ '^tool_[0-9]+$'", "skill_versions", "audit_entries WHERE action = 'skill.publish'"} {
 		require.Equal(t, count, countRows(t, admin, rows), rows)
 	}

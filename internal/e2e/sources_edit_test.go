@@ -38,11 +38,12 @@ func TestASourceIsEditedInPlace(t *testing.T) {
 	for _, filled := range []string{repository.URL, "TOKEN", "7200"} {
 		require.Contains(t, page, `value="`+filled+`"`)
 	}
-	form := url.Values{"url": {repository.URL}, "ref": {"next"}, "token_secret": {"TOKEN"}, "poll_seconds": {"hourly"}}
+	form := url.Values{"url": {repository.URL}, "ref": {"next"}, "token_secret": {"TOKEN"}, "webhook_secret": {"UNSET"}, "poll_seconds": {"hourly"}}
 	require.Contains(t, browser.take(t, way{method: http.MethodPost, address: path + "/edit", body: form.Encode()}).Body, `value="hourly"`)
 	form.Del("poll_seconds")
 	browser.take(t, way{method: http.MethodPost, address: path + "/edit", body: form.Encode()})
 	awaitSource(t, owner, path, "commit", next)
+	require.Regexp(t, `refuses every push\.[^<]*UNSET`, browser.take(t, way{method: http.MethodGet, address: path}).Body)
 	owner.Get("/skills/more").Want(http.StatusOK)
 	require.Equal(t, []string{"1.0.0"}, owner.Get("/skills/guide").Each("versions", "version"))
 	require.Equal(t, 1, countRows(t, admin, `audit_entries WHERE action = 'source.edit' AND before::json->>'ref' = 'main' AND after::json->>'ref' = 'next'`))

@@ -25,6 +25,7 @@ var closedFields = strings.Fields(`
 	issuer mcp_url base_url header secret prefix data_classification keys mark
 	token_secret webhook_secret access_key_secret secret_key_secret
 	/teams/{team}/sources:url /teams/{team}/sources:ref /teams/{team}/sources:endpoint /teams/{team}/sources:region /teams/{team}/sources:bucket
+	/teams/{team}/sources/{id}:url /teams/{team}/sources/{id}:ref /teams/{team}/sources/{id}:endpoint /teams/{team}/sources/{id}:region /teams/{team}/sources/{id}:bucket
 	/billing/export-schedules:group /roles:name`)
 
 type fieldSchema struct {

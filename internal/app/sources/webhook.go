@@ -14,6 +14,15 @@ import (
 // maxWebhookBytes is the most that GitHub sends.
 const maxWebhookBytes = 25 << 20
 
+// WebhookFailure says why every push to a source would be refused, or is empty.
+func (s *Service) WebhookFailure(ctx context.Context, source Source) (string, error) {
+	_, err := s.secrets(ctx, source.TeamID, source.Settings.WebhookSecret)
+	if fault.Is(err, fault.Unavailable) {
+		return fault.From(err).Message, nil
+	}
+	return "", err
+}
+
 // Wake makes a source due if the body bears its signature, as in GitHub's X-Hub-Signature-256.
 // Nothing in the body is believed, so a replay costs only a look at the repository.
 func (s *Service) Wake(ctx context.Context, id int64, signature string, body io.Reader) error {
