@@ -14,12 +14,13 @@ CREATE TABLE rate_buckets (
 CREATE INDEX ON rate_buckets (changed_at);
 
 CREATE TABLE breaker_turns (
-    version_id bigint NOT NULL,
-    digest     text NOT NULL,
-    open       boolean NOT NULL,
-    turned_at  bigint NOT NULL,
-    reset_sec  bigint NOT NULL,
-    changed_at timestamptz NOT NULL,
+    version_id    bigint NOT NULL,
+    digest        text NOT NULL,
+    open          boolean NOT NULL,
+    turned_at     bigint NOT NULL,
+    reset_sec     bigint NOT NULL,
+    failing_since bigint NOT NULL,
+    changed_at    timestamptz NOT NULL,
     PRIMARY KEY (version_id, digest)
 );
 CREATE INDEX ON breaker_turns (changed_at);

@@ -64,6 +64,8 @@ type circuit struct {
 	reopenAt time.Time
 	// turnedAt is the Unix microsecond of the last opening or closing, on any replica.
 	turnedAt int64
+	// wellAt is that of the last success here, and failingSince that of the first failure after it, or zero.
+	wellAt, failingSince int64
 	// Trial calls that are running, and that have passed.
 	trials, passed int
 	// The last event, for spacing them out.
@@ -127,8 +129,15 @@ func (b *circuit) enter(now time.Time) (pass int, wait time.Duration, m move) {
 func (b *circuit) leave(pass int, v verdict, now time.Time) move {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if pass != b.era {
+		return move{to: b.stage}
+	}
+	if v == well {
+		b.wellAt, b.failingSince = now.UnixMicro(), 0
+	} else if v == unwell && b.failingSince == 0 {
+		b.failingSince = now.UnixMicro()
+	}
 	switch {
-	case pass != b.era:
 	case b.stage == HalfOpen:
 		return b.leaveTrial(v, now)
 	case v != neither && b.FailureRate > 0:

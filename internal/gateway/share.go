@@ -73,7 +73,10 @@ func takeAll[K comparable, V any](m *sync.Map) map[K]*V {
 func (b *circuit) tell(content Content) limits.Turn {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return limits.Turn{VersionID: content.VersionID, Digest: content.Digest, Open: b.stage == Open || b.stage == HalfOpen, At: b.turnedAt, ResetSec: b.ResetSec}
+	return limits.Turn{
+		VersionID: content.VersionID, Digest: content.Digest, Open: b.stage == Open || b.stage == HalfOpen,
+		At: b.turnedAt, FailingSince: b.failingSince, ResetSec: b.ResetSec,
+	}
 }
 
 // hear follows another replica's turn. That replica has recorded the event.
@@ -83,10 +86,16 @@ func (b *circuit) hear(turn limits.Turn) {
 	if turn.At <= b.turnedAt {
 		return
 	}
-	b.stage = Closed
-	if turn.Open {
+	b.turnedAt = turn.At
+	switch {
+	case !turn.Open:
+		b.stage = Closed
+	case b.wellAt > turn.FailingSince:
+		// The skill worked here while it failed there. One replica's bad network must not stop them all.
+		return
+	default:
 		b.stage = Open
 	}
 	b.beginEra(time.UnixMicro(turn.At))
-	b.turnedAt, b.told = turn.At, b.stage
+	b.told, b.failingSince = b.stage, turn.FailingSince
 }

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/go-co-op/gocron/v2"
+	"golang.org/x/time/rate"
 
 	"skillyard/internal/app"
+	"skillyard/internal/db"
 )
 
 type job struct {
@@ -25,11 +27,19 @@ func Start(a *app.App, log *slog.Logger) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
+	// While the database is away every job fails, some several times a second.
+	outageReports := rate.Sometimes{Interval: 10 * time.Second}
 	for _, j := range schedule(a) {
 		run := a.Operations.Track(j.name, j.every, j.run)
 		task := gocron.NewTask(func(ctx context.Context) {
-			if err := run(ctx); err != nil && ctx.Err() == nil {
-				log.Error("a scheduled job failed", "job", j.name, "error", err)
+			err := run(ctx)
+			report := func() { log.Error("a scheduled job failed", "job", j.name, "error", err) }
+			switch {
+			case err == nil || ctx.Err() != nil:
+			case db.IsUnreachable(err):
+				outageReports.Do(report)
+			default:
+				report()
 			}
 		})
 		_, err := scheduler.NewJob(gocron.DurationJob(j.every), task, gocron.WithName(j.name),

@@ -30,6 +30,9 @@ func LockAll(tx db.Tx, clk clock.Clock) (*Desk, error) { return lock(tx, clk, (*
 
 func lock(tx db.Tx, clk clock.Clock, lockTeams func(*Desk) error) (d *Desk, err error) {
 	d = &Desk{tx: tx, accounts: map[accountKey]*account{}}
+	if err = limitIdling(tx); err != nil {
+		return nil, err
+	}
 	// The funding account is the first of all, so whoever holds it may go on to lock any others.
 	if err = d.lockWhere("team_id IS NULL"); err != nil {
 		return nil, err
@@ -44,6 +47,11 @@ func lock(tx db.Tx, clk clock.Clock, lockTeams func(*Desk) error) (d *Desk, err 
 		return d, d.turn()
 	}
 	return d, lockTeams(d)
+}
+
+// limitIdling frees the accounts if this server freezes with them locked. Every replica's calls would wait for it.
+func limitIdling(tx db.Tx) error {
+	return tx.Exec("SET LOCAL idle_in_transaction_session_timeout = '10s'").Error
 }
 
 func (d *Desk) lockAll() error { return d.lockWhere("team_id IS NOT NULL") }

@@ -31,6 +31,9 @@ func moneyHasMoved(tx db.Tx) (moved bool, err error) {
 
 // Configure sets the currency and the zone. An empty value keeps what is stored.
 func Configure(tx db.Tx, code, zone string) (before, after Settings, err error) {
+	if err = limitIdling(tx); err != nil {
+		return before, after, err
+	}
 	// With every account locked, no replica can be making the first entry.
 	if err = tx.Exec(`SELECT FROM accounts ORDER BY id FOR NO KEY UPDATE`).Error; err != nil {
 		return before, after, err

@@ -36,6 +36,8 @@ type Turn struct {
 	Open      bool
 	At        int64
 	ResetSec  int
+	// FailingSince is when the run of failures began that led to an opening.
+	FailingSince int64
 }
 
 // News is what one replica tells, or what it hears from all.
@@ -59,15 +61,16 @@ func Exchange(ctx context.Context, database *db.DB, told News, seen time.Time) (
 	// One statement, so that both tables are read as of one moment.
 	latest = seen
 	batch.Queue(`
-		SELECT changed_at, team_id, skill_id, calls, per_seconds, burst, full_at, 0, '', false, 0, 0 FROM rate_buckets WHERE changed_at > $1
+		SELECT changed_at, team_id, skill_id, calls, per_seconds, burst, full_at, 0, '', false, 0, 0, 0 FROM rate_buckets WHERE changed_at > $1
 		UNION ALL
-		SELECT changed_at, 0, 0, 0, 0, 0, 0, version_id, digest, open, turned_at, reset_sec FROM breaker_turns WHERE changed_at > $1`, seen,
+		SELECT changed_at, 0, 0, 0, 0, 0, 0, version_id, digest, open, turned_at, reset_sec, failing_since FROM breaker_turns WHERE changed_at > $1`, seen,
 	).Query(func(rows pgx.Rows) error {
 		var changed time.Time
 		var b Bucket
 		var t Turn
 		_, err := pgx.ForEachRow(rows, []any{
-			&changed, &b.TeamID, &b.SkillID, &b.Calls, &b.PerSeconds, &b.Burst, &b.FullAt, &t.VersionID, &t.Digest, &t.Open, &t.At, &t.ResetSec,
+			&changed, &b.TeamID, &b.SkillID, &b.Calls, &b.PerSeconds, &b.Burst, &b.FullAt,
+			&t.VersionID, &t.Digest, &t.Open, &t.At, &t.ResetSec, &t.FailingSince,
 		}, func() error {
 			if changed.After(latest) {
 				latest = changed
@@ -112,10 +115,11 @@ func queueBuckets(batch *pgx.Batch, told News) {
 func queueTurns(batch *pgx.Batch, turns []Turn) {
 	for _, t := range turns {
 		batch.Queue(`
-			INSERT INTO breaker_turns AS stored VALUES ($1, $2, $3, $4, $5, clock_timestamp())
+			INSERT INTO breaker_turns AS stored VALUES ($1, $2, $3, $4, $5, $6, clock_timestamp())
 			ON CONFLICT (version_id, digest) DO UPDATE
-			SET open = excluded.open, turned_at = excluded.turned_at, reset_sec = excluded.reset_sec, changed_at = excluded.changed_at
-			WHERE excluded.turned_at > stored.turned_at`, t.VersionID, t.Digest, t.Open, t.At, t.ResetSec)
+			SET open = excluded.open, turned_at = excluded.turned_at, reset_sec = excluded.reset_sec,
+				failing_since = excluded.failing_since, changed_at = excluded.changed_at
+			WHERE excluded.turned_at > stored.turned_at`, t.VersionID, t.Digest, t.Open, t.At, t.ResetSec, t.FailingSince)
 	}
 }
 

@@ -114,7 +114,7 @@ func (r *Relay) serve(client net.Conn) {
 		})
 	}()
 	r.pass(client, database, func(request []byte) ([]byte, bool) {
-		if bytes.Contains(request, []byte("idle_in_transaction_session_timeout")) {
+		if bytes.Contains(request, []byte("SET idle_in_transaction_session_timeout")) {
 			l.settles.Store(true)
 		}
 		// A statement's first use is prepared in a round trip of its own, which starts with a Parse message.

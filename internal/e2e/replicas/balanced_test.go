@@ -214,6 +214,13 @@ func (m market) restartInTurn(t *testing.T) {
 			}
 		})
 	}
+	callers.Go(func() {
+		for ; load.Err() == nil; time.Sleep(100 * time.Millisecond) {
+			answered.Add(1)
+			queued := send(agent, http.MethodPost, "/api/v1/skills/steady/invoke", `{"async": true}`)
+			assert.Equal(t, http.StatusAccepted, queued.Status, queued.Body)
+		}
+	})
 	for i, leaving := range m.replicas {
 		require.NoError(t, leaving.Cmd.Process.Signal(syscall.SIGTERM))
 		eventually(t, "readiness goes off", func() bool { return openPage(leaving.Client, "/readyz").Status == http.StatusServiceUnavailable })
@@ -226,6 +233,6 @@ func (m market) restartInTurn(t *testing.T) {
 	stop()
 	callers.Wait()
 	require.Greater(t, answered.Load(), int64(50))
+	eventually(t, "the queued calls end", func() bool { return m.Balance("steady", "held") == "0.00" })
 	require.Equal(t, (money.Amount(answered.Load()) * 2 * money.Cent).String(), m.Balance("steady", "spent"))
-	require.Equal(t, "0.00", m.Balance("steady", "held"))
 }

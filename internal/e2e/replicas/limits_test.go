@@ -1,6 +1,8 @@
 package replicas
 
 import (
+	"encoding/json"
+	"io"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -104,4 +106,32 @@ func TestABreakerOpensAndClosesForAllReplicas(t *testing.T) {
 	// In the same instant as it closed.
 	mended.Store(false)
 	leaves(0, "SKILL_FAILED", "open")
+}
+
+func TestAReplicaThatAloneCannotReachASkillDoesNotStopTheOthers(t *testing.T) {
+	t.Parallel()
+	h := startByHand(t)
+	agent := h.replicas[0].Market(st.HTTPSpec("echo", st.Upstream(t, func(w http.ResponseWriter, r *http.Request) {
+		var in struct{ Fail bool }
+		if _ = json.NewDecoder(r.Body).Decode(&in); in.Fail {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+		_, _ = io.WriteString(w, "{}")
+	}), "circuit_breaker: {failure_threshold: 2, reset_timeout_sec: 30}\nruntime_constraints: {max_retries: 0}"), "", "1")
+	const sick, busy, idle = 0, 1, 2
+	call := func(replica int, fail bool) string {
+		h.clock.Advance(time.Second)
+		defer h.exchange()
+		return agent.On(h.replicas[replica].Client).Invoke("echo", st.Object{"fail": fail}).At("error_code")
+	}
+	require.Equal(t, "SKILL_FAILED", call(sick, true))
+	require.Empty(t, call(busy, false))
+	require.Equal(t, "SKILL_FAILED", call(sick, true))
+	require.Equal(t, "CIRCUIT_OPEN", call(sick, true))
+	require.Equal(t, "CIRCUIT_OPEN", call(idle, false), "it knows no better")
+	require.Empty(t, call(busy, false))
+
+	h.clock.Advance(30 * time.Second)
+	require.Equal(t, "SKILL_FAILED", call(sick, true))
+	require.Empty(t, call(busy, false), "nor does its failed trial")
 }

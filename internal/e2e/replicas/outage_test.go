@@ -7,7 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"skillyard/internal/db"
 	"skillyard/internal/db/dbtest"
+	"skillyard/internal/ledger"
 	st "skillyard/internal/servertest"
 )
 
@@ -87,4 +89,17 @@ func TestAFullDiskIsUnavailableAndNoBug(t *testing.T) {
 		CREATE TRIGGER no_room BEFORE INSERT ON teams EXECUTE FUNCTION no_room()`).Error)
 	agent.Invoke("echo", nil).WantError(http.StatusServiceUnavailable, "UNAVAILABLE")
 	admin.Post("/teams", st.Object{"slug": "late", "name": "Late"}).WantError(http.StatusServiceUnavailable, "UNAVAILABLE")
+}
+
+func TestAServerThatFreezesDuringAGrantDoesNotKeepTheAccounts(t *testing.T) {
+	t.Parallel()
+	admin := st.Start(t)
+	agent := admin.Market(st.HTTPSpec("echo", st.Upstream(t, st.Echo), ""), "", "1")
+	err := dbtest.Connect(t, admin.Setup.DatabaseURL).Tx(t.Context(), func(frozen db.Tx) error {
+		_, err := ledger.LockAll(frozen, admin.Running.App.Clock)
+		require.NoError(t, err)
+		eventually(t, "calls pass", func() bool { return agent.Invoke("echo", nil).Status == http.StatusOK })
+		return nil
+	})
+	require.True(t, db.IsUnreachable(err), err)
 }
