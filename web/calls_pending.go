@@ -15,8 +15,8 @@ func (v *visit) listCalls(p *views.CallsPage) error {
 		p.Pending, p.Pages = open.Items, v.pages(open.Next)
 		return err
 	}
-	calls, err := v.app.History.List(v.ctx, v.actor, p.Filter, v.paging())
-	if p.Calls, p.Pages = calls.Items, v.pages(calls.Next); err != nil || p.Filter.Outcome != "" || v.paging().Cursor != "" {
+	calls, reach, err := v.app.History.Browse(v.ctx, v.actor, p.Filter, v.paging())
+	if p.Calls, p.Reach, p.Pages = calls.Items, reach, v.pages(calls.Next); err != nil || p.Filter.Outcome != "" || v.paging().Cursor != "" {
 		return err
 	}
 	open, err := v.app.History.ListOpen(v.ctx, v.actor, p.Filter, paging.Request{Limit: pendingShown})

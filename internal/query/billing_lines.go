@@ -52,11 +52,20 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 	if err != nil {
 		return paging.Page[LedgerLine]{}, err
 	}
+	if f.Caller != nil && f.TeamID == 0 {
+		if f.TeamID, err = f.onlyPayer(tx); err != nil {
+			return paging.Page[LedgerLine]{}, err
+		}
+	}
 	// One team's lines have an index in the order of ids. All others are read along the days.
 	oneTeam := f.TeamID != 0 || f.ProviderID != 0 || !scope.All && len(scope.TeamIDs) == 1
 	order, earlier := "e.day DESC, e.id DESC", "(day, id) %s (SELECT day, id FROM ledger_entries WHERE id = ?)"
+	var lowest, highest int64
 	if oneTeam {
 		order, earlier = "e.id DESC", "id %s ?"
+		if lowest, highest, err = f.idsOfPeriod(tx); err != nil {
+			return paging.Page[LedgerLine]{}, err
+		}
 	}
 	// Each side is cut to a page before anything is joined.
 	var sides []any
@@ -64,7 +73,7 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 		q := f.entries(tx, scope, s).Select("id, at, day, memo, call_id, units, version_id, agent_id, user_id, team_id, provider_team_id, corrects_month, " +
 			s.seen("cost_of(kind, amount)", "funds_of(kind, amount)"))
 		if oneTeam {
-			q = q.Where("month = ?", f.Month.First())
+			q = q.Where("month = ? AND id BETWEEN ? AND ?", f.Month.First(), lowest, highest)
 		}
 		if last > 0 {
 			comparison := "<"
@@ -87,6 +96,24 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 			LEFT JOIN teams p ON p.id = e.provider_team_id`).
 		Order(order + ", e.kind LIKE 'earning%'").Limit(page.Size() + 1).Find(&lines).Error
 	return paging.Cut(page, lines, LedgerLine.cursor), err
+}
+
+// onlyPayer is the team that has all of the matching lines, or zero. No index has a caller's lines, but one has its team's.
+func (f LedgerFilter) onlyPayer(tx db.Tx) (teamID int64, err error) {
+	err = f.detail(daysOf(tx, f.Month), "corrects").Select("CASE count(DISTINCT team_id) WHEN 1 THEN min(team_id) ELSE 0 END").Row().Scan(&teamID)
+	return teamID, err
+}
+
+// idsOfPeriod bounds the entries of the day or month, so that a reading in the order of ids passes over none that came later.
+func (f LedgerFilter) idsOfPeriod(tx db.Tx) (lowest, highest int64, err error) {
+	first, last := f.Month.First(), f.Month.Last()
+	if !f.Day.IsZero() {
+		first, last = f.Day, f.Day
+	}
+	err = tx.Raw(`
+		SELECT coalesce(min((SELECT min(id) FROM ledger_entries WHERE day = d.day)), 0), coalesce(max((SELECT max(id) FROM ledger_entries WHERE day = d.day)), 0)
+		FROM (SELECT ?::date + generate_series(0, ?::date - ?::date)) d (day)`, first, last, first).Row().Scan(&lowest, &highest)
+	return lowest, highest, err
 }
 
 // cursor is odd for the payer's side of an entry, since a page may end between that and the provider's.

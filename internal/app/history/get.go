@@ -12,6 +12,7 @@ import (
 
 	"skillyard/internal/async"
 	"skillyard/internal/authz"
+	"skillyard/internal/calls"
 	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -84,7 +85,9 @@ func (s *Service) Get(ctx context.Context, actor authz.Actor, id string) (call C
 		return call, err
 	}
 	if len(found) == 0 {
-		return call, fault.New(fault.NotFound, "There is no call or trace %.60q that you may read. A call that is not pending appears once it has ended.", id)
+		missing := fault.New(fault.NotFound, "There is no call or trace %.60q that you may read. A call that is not pending appears once it has ended.", id)
+		callID, _ := uuid.Parse(strings.TrimSpace(id))
+		return call, calls.ExplainMissing(tx, callID, missing)
 	}
 	mayReadResult := s.sightOf(actor, &found[0]).result
 	others, err := query.Calls(tx, s.scope(actor), query.CallFilter{TraceID: found[0].TraceID, Except: found[0].ID}, paging.Request{Limit: maxOthers})
