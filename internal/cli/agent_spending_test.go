@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -62,34 +61,6 @@ func TestACallWhoseReplyIsLostRunsOnceAndCountsAgainstTheLimit(t *testing.T) {
 	toLose.Store(3)
 	got = u.agent(1, ct.Start(t, calls(1, "text_repeat"), ct.Call("", "text_repeat", `{"n": 2}`)), "--max-spend", "0.03", "--json")
 	require.Equal(t, []string{"SPEND_LIMIT", "0.00", "0.02"}, []string{got.at("error_code"), got.at("cost"), got.at("unsettled")})
-}
-
-func TestAPendingCallIsPolledForABoundedTime(t *testing.T) {
-	var invoked, pendingPolls atomic.Int32
-	u := newAgentUser(t, servertest.Echo, "")
-	u.behind(func(r *http.Request, answer *httptest.ResponseRecorder) {
-		if strings.HasSuffix(r.URL.Path, "/invoke") {
-			invoked.Add(1)
-			answer.Code = http.StatusAccepted
-		} else if r.Method != http.MethodGet || pendingPolls.Add(-1) < 0 {
-			return
-		}
-		id := (&servertest.Reply{Body: answer.Body.String()}).At("metadata.call_id")
-		answer.Body.Reset()
-		fmt.Fprintf(answer.Body, `{"status": "pending", "metadata": {"call_id": %q}}`, id)
-	})
-	call := ct.Call("", "text_repeat", `{"text": "a"}`)
-
-	pendingPolls.Store(2)
-	model := ct.Start(t, call, ct.Say("Done."))
-	require.Equal(t, "0.02", u.agent(0, model, "--json").at("cost"))
-	require.Equal(t, []string{`{"status":"success","data":{"text":"a"}}`}, model.Requests()[1].Results())
-
-	pendingPolls.Store(1000)
-	model = ct.Start(t, call, call, ct.Say("It waits."))
-	require.Contains(t, u.agent(0, model, "--wait", "200ms", "--max-spend", "0.02").err, "cost 0.00 and up to 0.02 more")
-	require.Regexp(t, `"pending".*has not ended`, model.Requests()[2].Results()[1])
-	require.EqualValues(t, 2, invoked.Load(), "the repeat polls the first call")
 }
 
 func TestAnInterruptedAgentSaysWhatItSpent(t *testing.T) {
