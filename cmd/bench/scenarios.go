@@ -26,6 +26,7 @@ var scenarios = []scenario{
 	{"audit log", auditLog},
 	{"access decisions", decisions},
 	{"imports", importing},
+	{"waiting workflows", waitingWorkflows},
 	{"memory", memory},
 	{"bytes of a call", bytesOfACall},
 	{"growth", growth},

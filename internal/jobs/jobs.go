@@ -19,6 +19,7 @@ func schedule(a *app.App) []job {
 		once(a, "delete old rate limits and breakers", 10*time.Minute, a.Invoking.DeleteOldLimits),
 		{"tend pending calls", time.Second, a.Deferring.Tend},
 		once(a, "delete old webhooks of calls", time.Hour, a.Deferring.DeleteOldWebhooks),
+		once(a, "delete old runs of workflows", time.Hour, a.Workflows.DeleteOld),
 		{"turn the month", time.Second, a.Budgeting.TurnMonth},
 		{"warn of budgets and caps", 2 * time.Second, a.Budgeting.Warn},
 		{"store measures", 2 * time.Second, a.Monitoring.Flush},
