@@ -13,7 +13,7 @@ import (
 // needSources lists what the home page asks about, the most pressing first. Each gets the context that
 // views are drawn in, and returns only what this person can act on.
 var needSources = []func(context.Context, *visit) ([]views.Need, error){
-	alertNeeds, keyNeeds, closingNeeds, budgetNeeds, budgetRequestNeeds, requestNeeds, curationNeeds, offerNeeds, flagNeeds, priceNeeds, deprecationNeeds,
+	alertNeeds, runNeeds, keyNeeds, closingNeeds, budgetNeeds, budgetRequestNeeds, requestNeeds, curationNeeds, offerNeeds, flagNeeds, priceNeeds, deprecationNeeds,
 }
 
 const dayLayout = "January 2, 2006"

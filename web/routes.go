@@ -171,4 +171,5 @@ func (p portal) mount(e *echo.Echo) {
 	mountAudit(public, private)
 	mountPrivacy(public, private)
 	mountAdoption(public, private)
+	mountRuns(public, private)
 }

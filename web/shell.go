@@ -27,6 +27,7 @@ var (
 		{"Health", views.HealthURL, "health", authz.ReadCalls},
 		{"Alerts", "/alerts", "alert", authz.ReadAlerts},
 		{"Calls", "/calls", "calls", authz.ReadCalls},
+		{"Runs", views.RunsURL, "play", authz.ReadCatalog},
 		{"Reports", "/reports", "calendar", authz.ReadReports},
 	}
 	teamMenu = []entry{

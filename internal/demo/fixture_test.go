@@ -76,7 +76,10 @@ func (r *replica) requireWhole(d *Demo) {
 	r.t.Helper()
 	s, err := writeStory(r.t.Context(), r.App, clock.At(now), d.skills, now)
 	require.NoError(r.t, err)
-	require.Equal(r.t, len(s.calls), r.count("calls"))
+	require.Equal(r.t, len(s.calls)+6, r.count("calls"), "two runs have ended, and four steps have run")
+	for _, state := range []string{"succeeded", "rejected", "waiting"} {
+		require.Equal(r.t, 1, r.count("workflow_runs WHERE state = ?", state), state)
+	}
 	imported := r.count("audit_entries JOIN budget_imports ON at = applied_at WHERE action <> 'billing.import'")
 	require.Equal(r.t, len(teams), imported, "an import audits each row too")
 	people := r.count("audit_entries JOIN people_imports ON at = applied_at WHERE action <> 'user.import'")
@@ -86,9 +89,9 @@ func (r *replica) requireWhole(d *Demo) {
 	require.Equal(r.t, len(s.steps)-len(reports.steps)+imported+people,
 		r.count("audit_entries WHERE at < ? AND action NOT IN (?, 'billing.refund_span', 'skill.sunset', 'skill.flag') AND action !~ '^(report|badge)[.]'", now, loadBegun))
 	require.Equal(r.t, (len(teams)+1)*(days-1-dailyReportsFrom)+1, r.count("reports WHERE cadence = 'daily'"), "each subject's last days, and one sent by hand")
-	require.Equal(r.t, len(d.skills)+4, r.count("skills"), "two more are a SKILL.md, one is restricted, and one only a draft")
+	require.Equal(r.t, len(d.skills)+5, r.count("skills"), "two more are a SKILL.md, one is restricted, one a workflow, and one only a draft")
 	require.Equal(r.t, 2, r.count("skill_versions WHERE status = 'draft'"))
-	require.Equal(r.t, len(d.skills)+4+len(releases)+len([]release{brokenPatch, newMajor}), r.count("skill_versions WHERE status <> 'draft'"))
+	require.Equal(r.t, len(d.skills)+5+len(releases)+len([]release{brokenPatch, newMajor}), r.count("skill_versions WHERE status <> 'draft'"))
 	for _, one := range []string{"team_variables WHERE secret", "skill_versions WHERE status = 'deprecated' AND NOT sunset", "skill_versions WHERE sunset", "skill_versions WHERE shadow", "skills WHERE curation = 'in_review'"} {
 		require.Equal(r.t, 1, r.count(one), one)
 	}

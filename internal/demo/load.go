@@ -62,6 +62,9 @@ func (d *Demo) load(ctx context.Context, deps app.Deps) error {
 	if err := s.play(ctx); err != nil {
 		return err
 	}
+	if err := s.runWorkflows(ctx); err != nil {
+		return err
+	}
 	if err := s.leaveEvidence(ctx); err != nil {
 		return err
 	}

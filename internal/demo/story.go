@@ -45,6 +45,7 @@ var chapters = []func(*story){
 	leaveAuditTrail,
 	shapeRoles,
 	restrictASkill,
+	publishAWorkflow,
 	keepReports,
 	previewAnImport,
 	linkASource,

@@ -54,6 +54,7 @@ func startNeighbours(t *testing.T) *neighbours {
 	n.ourOwn(t, upstream)
 	n.teamsThings(t, n.rightful[0].Client, upstream)
 	n.skillsThings(t, n.rightful[0].Client, upstream)
+	n.waitingRun(t, n.rightful[0].Client)
 	n.thingsKeptForTheTeam(t)
 	for key, value := range map[string]string{
 		"{version}": "1.0.0", "{cadence}": "daily", "{decision}": "revoke", "{month}": "2026-03", "{kind}": "timeout", "{folder}": "some_folder",
@@ -175,6 +176,14 @@ func (n *neighbours) skillsThings(t *testing.T, owner *st.Client, upstream strin
 	require.NoError(t, n.Running.App.Alerting.Evaluate(t.Context()))
 	n.theirID(t, firstListed(owner, "/alerts"), "alerts/{id}")
 	n.theirID(t, firstListed(owner, "/notifications"), "notifications/{id}", "inbox/{id}")
+}
+
+// waitingRun asks for a role that the other team's owner holds too, in their own team.
+func (n *neighbours) waitingRun(t *testing.T, owner *st.Client) {
+	owner.Publish("first", st.Spec("hush_flow", "1.0.0", "steps: [{id: check, approval: {role: owner, message: hush question}}]"), "").Want(http.StatusCreated)
+	owner.Do(http.MethodPatch, "/skills/hush_flow/access", st.Object{"visibility": "own"}).Want(http.StatusOK)
+	run := awaitRun(t, owner, beginRun(owner, "hush_flow", "hush input"), "waiting")
+	n.theirs(run.At("id"), "01900000-0000-7000-8000-000000000000", "runs/{id}")
 }
 
 // thingsKeptForTheTeam are about the first team, but made by the organisation.

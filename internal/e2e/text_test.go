@@ -87,7 +87,7 @@ var mustShow = map[string]string{
 		grant request request_again granted declined adjustment refund span_refund imported_memo cost_centre imported_centre
 		expense revenue adjustments pack pack_note pack_edit pack_edit_note webhook webhook_edit setting folder
 		task end_user purpose consent input refusal failure callback_error outside_tool provider client group subject
-		mcp_tool mcp_note api_title api_note import_category source_folder source_file`,
+		mcp_tool mcp_note api_title api_note import_category source_folder source_file question run_rejected run_approved run_resumed`,
 	"answer to a form": "typed",
 	"audit page":       "admin_name agent maker_team grant role",
 	"mail subject":     "buyer_team buyer_name adjustment disabling",
@@ -123,6 +123,7 @@ func TestTextStaysTextInEveryPageMailAndExport(t *testing.T) {
 	tr.fillTeams()
 	tr.fillBudgets()
 	tr.fillPending()
+	tr.fillRuns()
 	tr.fillCalls()
 	tr.fillReviews()
 	tr.sendReports()

@@ -63,6 +63,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountInvoke()
 	a.mountSelect()
 	a.mountCalls()
+	a.mountRuns()
 	a.mountBilling()
 	a.mountBudgets()
 	a.mountReports()
