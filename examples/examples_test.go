@@ -1,8 +1,8 @@
 package examples_test
 
 import (
-	"context"
 	"encoding/json"
+	"log/slog"
 	"os"
 	"testing"
 	"unicode/utf8"
@@ -14,8 +14,8 @@ import (
 	"skillyard/internal/bundle"
 	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
+	"skillyard/internal/runner"
 	"skillyard/internal/runner/python"
-	"skillyard/internal/sandbox"
 	"skillyard/internal/schema"
 )
 
@@ -28,14 +28,18 @@ type testCase struct {
 }
 
 func TestEverySkillGivesItsOutputsInTheSandbox(t *testing.T) {
-	runner := python.New(sandbox.New(sandbox.Config{}), python.Config{})
-	t.Cleanup(runner.Close)
+	runners := newRunners(t)
 	cases := readCases(t)
 	files, err := bundle.ReadFS(examples.Skills, limits)
 	require.NoError(t, err)
 	skills, findings := manifest.Read(files)
 	require.Empty(t, findings)
 	require.Len(t, skills, len(cases), "each skill has cases in testdata")
+	peers := make([]runner.Peer, len(skills))
+	for i, skill := range skills {
+		peers[i].Runnable, err = runner.Unpublished(skill)
+		require.NoError(t, err)
+	}
 
 	for _, skill := range skills {
 		m := skill.Manifest
@@ -49,37 +53,39 @@ func TestEverySkillGivesItsOutputsInTheSandbox(t *testing.T) {
 			require.NotEmpty(t, cases[m.Name])
 
 			for _, example := range m.Examples {
-				check(t, runner, skill, testCase{Input: example.Input, Output: example.Output})
+				check(t, runners, skill, testCase{Input: example.Input, Output: example.Output}, peers...)
 			}
 			for _, c := range cases[m.Name] {
-				check(t, runner, skill, c)
+				check(t, runners, skill, c, peers...)
 			}
 		})
 	}
 }
 
 func TestTheWalkThroughSkillRuns(t *testing.T) {
-	runner := python.New(sandbox.New(sandbox.Config{}), python.Config{})
-	t.Cleanup(runner.Close)
+	runners := newRunners(t)
 	files, err := bundle.ReadFolder("manifest-repo", limits)
 	require.NoError(t, err)
 	skills, _ := manifest.Read(files)
 	require.Len(t, skills, 1)
-	check(t, runner, skills[0], testCase{
+	check(t, runners, skills[0], testCase{
 		Input:  json.RawMessage(`{"text": "to be or not to be"}`),
 		Output: json.RawMessage(`{"words": 6, "most_frequent": ["to", "be", "or"]}`),
 	})
 }
 
-func check(t *testing.T, runner gateway.Runner, skill manifest.Skill, want testCase) {
+func newRunners(t *testing.T) *runner.Set {
+	runners, err := runner.New(runner.Config{Packages: python.Packages{IndexURL: "none"}, Log: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	t.Cleanup(runners.Close)
+	return runners
+}
+
+func check(t *testing.T, runners *runner.Set, skill manifest.Skill, want testCase, peers ...runner.Peer) {
 	t.Helper()
-	reply := runner.Run(t.Context(), gateway.Attempt{
-		Input: conform(t, skill.Manifest.InputSchema, want.Input),
-		Program: &gateway.Program{
-			Manifest: skill.Manifest, Digest: skill.Files.Digest(),
-			Files: func(context.Context) (bundle.Files, error) { return skill.Files, nil },
-		},
-	})
+	runnable, err := runner.Unpublished(skill)
+	require.NoError(t, err)
+	reply := runners.RunOnce(t.Context(), runnable, nil, conform(t, skill.Manifest.InputSchema, want.Input), peers...)
 	if want.Refusal != "" {
 		require.Equal(t, gateway.Refused, reply.Outcome, "%s: %v\n%s", want.Input, reply.Err, reply.Log)
 		require.EqualValues(t, want.Refusal, reply.Err.Code)

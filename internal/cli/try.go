@@ -11,13 +11,15 @@ import (
 	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
+	"skillyard/internal/runner"
 )
 
 type tryCommand struct {
 	Path string `arg:"" predictor:"path" help:"A folder, a repository, a manifest file, a zip or a tar.gz."`
 	inputFlag
-	Skill   string  `placeholder:"NAME" help:"Which skill, if there are several."`
-	Machine machine `embed:"" group:"This machine:"`
+	Skill   string   `placeholder:"NAME" help:"Which skill, if there are several."`
+	With    []string `placeholder:"PATH" sep:"none" predictor:"path" help:"Where else to find skills that it calls. May be repeated."`
+	Machine machine  `embed:"" group:"This machine:"`
 	reading
 	scriptable
 }
@@ -38,7 +40,11 @@ func (c *tryCommand) Run(ctx context.Context, t Terminal) error {
 	if limit := int64(c.Machine.MaxCallSize); int64(len(input)) > limit {
 		return fault.TooBig("The input", limit)
 	}
-	reply, metadata, err := c.attempt(ctx, t, skill, input)
+	needed, err := c.needed(source, skill.Manifest)
+	if err != nil {
+		return err
+	}
+	reply, metadata, err := c.attempt(ctx, t, skill, needed, input)
 	if err != nil {
 		return err
 	}
@@ -70,27 +76,25 @@ func (c *tryCommand) Run(ctx context.Context, t Terminal) error {
 }
 
 // attempt takes a call through the gateway's stages that need no server.
-func (c *tryCommand) attempt(ctx context.Context, t Terminal, skill manifest.Skill, input json.RawMessage) (reply gateway.Reply, metadata client.Metadata, err error) {
+func (c *tryCommand) attempt(ctx context.Context, t Terminal, skill manifest.Skill, needed []*manifest.Skill, input json.RawMessage) (reply gateway.Reply, metadata client.Metadata, err error) {
 	m := skill.Manifest
-	environment, lacks, err := t.ownVariables(ctx, m)
-	if err != nil {
-		return reply, metadata, err
-	}
-	if len(lacks) > 0 {
-		return reply, metadata, fault.New(fault.Unavailable, "%s cannot run yet. %s", m.Name, strings.Join(lacks, " "))
-	}
 	runners, err := c.Machine.runners(t)
 	if err != nil {
 		return reply, metadata, err
 	}
 	defer runners.Close()
 	defer t.progress("")
-	t.progress("Preparing %s…", m.Name)
-	runnable, err := runners.Ready(ctx, skill)
+	own, err := ready(ctx, t, runners, skill)
 	if err != nil {
 		return reply, metadata, err
 	}
-	if input, err = gateway.PrepareInput(runnable.Input, input); err != nil {
+	peers := make([]runner.Peer, len(needed))
+	for i, other := range needed {
+		if peers[i], err = ready(ctx, t, runners, *other); err != nil {
+			return reply, metadata, err
+		}
+	}
+	if input, err = gateway.PrepareInput(own.Input, input); err != nil {
 		return reply, metadata, err
 	}
 
@@ -99,7 +103,7 @@ func (c *tryCommand) attempt(ctx context.Context, t Terminal, skill manifest.Ski
 	id := gateway.NewCallID(began).String()
 	metadata = client.Metadata{CallID: id, TraceID: strings.ReplaceAll(id, "-", ""), Skill: m.Name, Version: m.Version, Cost: money.Amount(0).String()}
 	metadata.Audit.Timestamp = began.UTC().Format(time.RFC3339Nano)
-	reply = runners.RunOnce(ctx, runnable, environment, input)
+	reply = runners.RunOnce(ctx, own.Runnable, own.Environment, input, peers...)
 	metadata.DurationMS = float64(time.Since(began).Microseconds()) / 1000
 	return reply, metadata, ctx.Err()
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"skillyard/internal/manifest"
 )
 
@@ -32,11 +30,7 @@ func calls(m *manifest.Manifest) (uses []use) {
 	return uses
 }
 
-func (u use) allows(m *manifest.Manifest) bool {
-	versions, errRange := semver.NewConstraint(u.versions)
-	number, errNumber := semver.StrictNewVersion(m.Version)
-	return errRange == nil && errNumber == nil && versions.Check(number)
-}
+func (u use) allows(m *manifest.Manifest) bool { return manifest.InRange(m.Version, u.versions) }
 
 func (in *inspection) checkDependencies(ctx context.Context, skill *manifest.Skill) (findings manifest.Findings, err error) {
 	m := skill.Manifest

@@ -30,10 +30,13 @@ func (t trial) checkExamples(ctx context.Context, skill *manifest.Skill, runs bo
 	if err != nil {
 		return nil, err
 	}
-	if need := m.OutsideNeed(); need != "" && !t.online {
-		runs = false
-		findings = append(findings, skill.Finding(manifest.Advice, manifest.RuleNotRun, "/examples",
-			"The examples were not run, because the skill needs "+need+".", "Ask for the online checks to run them."))
+	peers, findings := t.peersOf(ctx, skill)
+	runs = runs && len(findings) == 0
+	scrub := func(words string) string {
+		for _, peer := range peers {
+			words = peer.Environment.Scrub(words)
+		}
+		return t.environment.Scrub(words)
 	}
 	limited, cancel := context.WithTimeout(ctx, examplesTime)
 	defer cancel()
@@ -50,7 +53,7 @@ func (t trial) checkExamples(ctx context.Context, skill *manifest.Skill, runs bo
 		if !runs {
 			continue
 		}
-		reply := t.runners.RunOnce(limited, runnable, t.environment, input)
+		reply := t.runners.RunOnce(limited, runnable, t.environment, input, peers...)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
@@ -60,11 +63,11 @@ func (t trial) checkExamples(ctx context.Context, skill *manifest.Skill, runs bo
 		case reply.Outcome == gateway.Pending:
 			// The skill took the work on. Its output would come by a callback, which a trial has not.
 		case reply.Outcome != gateway.Succeeded:
-			fail(reply.Err.Message, "Run it with `skillyard try`, and correct the code or the example.")
+			fail(scrub(reply.Err.Message), "Run it with `skillyard try`, and correct the code or the example.")
 			// A skill that hangs once would cost its whole timeout again for each example.
 			runs = reply.Outcome != gateway.Unknown
 		case len(example.Output) > 0 && !schema.Includes(reply.Data, example.Output):
-			fail(fmt.Sprintf("It gave %s, not %s.", text.Clip(t.environment.Scrub(string(reply.Data)), shownOutput), text.Clip(string(example.Output), shownOutput)),
+			fail(fmt.Sprintf("It gave %s, not %s.", text.Clip(scrub(string(reply.Data)), shownOutput), text.Clip(string(example.Output), shownOutput)),
 				"Correct the code or the example's output. Leave out of the output any field that varies.")
 		}
 	}

@@ -26,7 +26,7 @@ type Gate struct {
 
 // Options is how one upload is checked.
 type Options struct {
-	// Online also runs the examples, tests and probes that need the network, a secret or another skill.
+	// Online also runs the examples, tests and probes that need the network or a secret.
 	Online bool
 	// Draft makes warnings of the errors that only mean "not finished", so that the author can try it.
 	Draft bool
@@ -72,6 +72,9 @@ type inspection struct {
 	known    map[string]*Known
 	words    map[string]search.Words
 	supplies map[*manifest.Skill]supply
+	// peers are copies of readable, for examples to call.
+	peers     []*manifest.Skill
+	originals map[*manifest.Skill]*manifest.Skill
 }
 
 // Check reads an upload and checks each skill in it. An error is the server's fault, never the upload's.
@@ -95,7 +98,7 @@ func (g *Gate) inspect(ctx context.Context, report Report, options Options) (Rep
 		}
 	}
 	for _, check := range []func(context.Context, *manifest.Skill) (manifest.Findings, error){
-		in.checkVersion, in.checkDependencies, in.checkSteps, in.checkAccess, checkCredentials, checkWording, in.checkOverlap, in.checkSupply,
+		in.checkVersion, in.checkDependencies, in.checkReach, in.checkSteps, in.checkAccess, checkCredentials, checkWording, in.checkOverlap, in.checkSupply,
 	} {
 		for _, skill := range in.readable {
 			findings, err := check(ctx, skill)
@@ -105,6 +108,7 @@ func (g *Gate) inspect(ctx context.Context, report Report, options Options) (Rep
 			skill.Findings = append(skill.Findings, findings...)
 		}
 	}
+	in.copyPeers()
 	err := in.tryAll(ctx)
 	for _, skill := range in.readable {
 		for i, f := range skill.Findings {

@@ -25,15 +25,17 @@ type Load struct {
 	FirstError    string
 }
 
-// CanLoadTest reports whether a skill has examples that are safe to repeat.
-func CanLoadTest(m *manifest.Manifest) bool { return m.Limits.Idempotent && len(m.Examples) > 0 }
+// CanLoadTest reports whether a skill has examples that are safe to repeat, and that no team must pay for.
+func CanLoadTest(m *manifest.Manifest) bool {
+	return m.Limits.Idempotent && len(m.Examples) > 0 && len(m.Dependencies) == 0
+}
 
 // LoadTest runs a skill's examples in turn at LoadRate a second, whether or not earlier calls have
 // answered, so that a slow skill cannot slow the test down and look well.
 func (g *Gate) LoadTest(ctx context.Context, runnable *gateway.Runnable, environment *gateway.Environment) (Load, error) {
 	m := runnable.Manifest
 	if !CanLoadTest(m) {
-		return Load{}, fault.New(fault.InvalidRequest, "A load test repeats a skill's examples, so it needs examples and `idempotent: true` in runtime_constraints.")
+		return Load{}, fault.New(fault.InvalidRequest, "A load test repeats a skill's examples, so it needs examples and `idempotent: true` in runtime_constraints, and the skill must call no other.")
 	}
 	if !g.loadTesting.TryLock() {
 		return Load{}, fault.New(fault.Conflict, "Another load test is running. Try again in a few seconds.")

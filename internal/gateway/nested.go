@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/Masterminds/semver/v3"
-
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 )
@@ -63,7 +61,7 @@ func (l Lineage) Admit(m *manifest.Manifest, child Child) (manifest.Dependency, 
 		return d, fault.New(fault.DepthExceeded, "The skills call each other in a cycle, so the call was stopped.")
 	case len(l.Chain) > MaxDepth:
 		return d, fault.New(fault.DepthExceeded, "The skills call each other more than %d levels deep, so the call was stopped.", MaxDepth)
-	case child.Version != "" && !inRange(child.Version, d.Range()):
+	case child.Version != "" && !manifest.InRange(child.Version, d.Range()):
 		return d, fault.New(fault.SkillFailed, "%s asked for a version of a dependency that is not an exact version in its declared range.", m.Name).Because(errOfParent)
 	}
 	return d, nil
@@ -72,15 +70,6 @@ func (l Lineage) Admit(m *manifest.Manifest, child Child) (manifest.Dependency, 
 func (l Lineage) passesThrough(skill string) bool {
 	key := manifest.NameKey(skill)
 	return slices.ContainsFunc(l.Chain, func(name string) bool { return manifest.NameKey(name) == key })
-}
-
-func inRange(version, allowed string) bool {
-	number, err := semver.StrictNewVersion(version)
-	if err != nil {
-		return false
-	}
-	versions, err := semver.NewConstraint(allowed)
-	return err == nil && versions.Check(number)
 }
 
 type nested struct {
@@ -168,8 +157,8 @@ func (n *nested) request(ctx context.Context, child Child) (Request, error) {
 		version = allowed
 	}
 	limit := timeLeft(ctx)
-	if d.IgnoreFailure { // The parent needs time to go on without it.
-		limit -= limit / 5
+	if d.IgnoreFailure {
+		limit = TimeForOptional(ctx)
 	}
 	return Request{
 		Version: version, Input: child.Input, IdempotencyKey: child.IdempotencyKey,
@@ -180,6 +169,9 @@ func (n *nested) request(ctx context.Context, child Child) (Request, error) {
 		},
 	}, nil
 }
+
+// TimeForOptional limits a call that may fail, so that its parent has time to go on without it.
+func TimeForOptional(ctx context.Context) time.Duration { return timeLeft(ctx) / 5 * 4 }
 
 // timeLeft is, for a context with no deadline, more than any skill may take.
 func timeLeft(ctx context.Context) time.Duration {

@@ -41,6 +41,9 @@ func (fs Findings) Sort() {
 	})
 }
 
+// NeedsSkills is the OutsideNeed of a skill that needs nothing but other skills.
+const NeedsSkills = "other skills"
+
 // OutsideNeed names what a run needs beyond its own sandbox, or is "" if a run can touch nothing else.
 func (m *Manifest) OutsideNeed() string {
 	switch {
@@ -49,7 +52,7 @@ func (m *Manifest) OutsideNeed() string {
 	case len(m.EnvVars) > 0:
 		return "settings or secrets"
 	case len(m.Dependencies) > 0 || m.Kind == Steps:
-		return "other skills"
+		return NeedsSkills
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"skillyard/internal/gateway"
@@ -22,14 +23,19 @@ const (
 
 // RunOnce makes one attempt outside the pipeline: unbilled, unrecorded, within the skill's timeout.
 // The input has been through gateway.PrepareInput. The environment may be nil, and the reply is not
-// scrubbed of its secrets.
-func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, environment *gateway.Environment, input json.RawMessage) gateway.Reply {
-	m := runnable.Manifest
+// scrubbed of its secrets. The skill can call only the peers, which are by rising version.
+func (s *Set) RunOnce(ctx context.Context, runnable *gateway.Runnable, environment *gateway.Environment, input json.RawMessage, peers ...Peer) gateway.Reply {
+	return s.runBelow(ctx, nil, Peer{runnable, environment}, input, peers)
+}
+
+func (s *Set) runBelow(ctx context.Context, ancestors []string, skill Peer, input json.RawMessage, peers []Peer) gateway.Reply {
+	m := skill.Manifest
 	ctx, cancel := context.WithTimeout(ctx, m.Limits.Timeout())
 	defer cancel()
 	id := gateway.NewCallID(time.Now())
-	reply := runnable.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
-		Program: &runnable.Program, Trial: true, Later: trialCallback(m), CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: environment, Nested: offline{m},
+	reply := skill.Classify(s.ByKind[m.Kind].Run(ctx, gateway.Attempt{
+		Program: &skill.Program, Trial: true, Later: trialCallback(m), CallID: id.String(), TraceID: hex.EncodeToString(id[:]), Input: input, Environment: skill.Environment,
+		Nested: offline{s, m, append(slices.Clip(ancestors), m.Name), peers}, Depth: len(ancestors),
 	}))
 	if ctx.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
 		reply.Err = gateway.TimedOut(m.Name, m.Limits.Timeout())
