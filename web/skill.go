@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	"skillyard/internal/app/marketplace"
 	"skillyard/internal/authz"
 	"skillyard/internal/manifest"
 	"skillyard/internal/query"
@@ -44,6 +45,12 @@ func showSkill(v *visit) error {
 	if err != nil {
 		return err
 	}
+	var graph marketplace.Graph
+	if len(related.Uses)+len(related.UsedBy) > 0 {
+		if graph, err = v.app.Marketplace.Graph(v.ctx, v.actor, head.Skill); err != nil {
+			return err
+		}
+	}
 	health, err := v.skillHealth(head)
 	if err != nil {
 		return err
@@ -55,7 +62,7 @@ func showSkill(v *visit) error {
 	_, own := v.actor.SeatIn(head.Team.ID)
 	return v.page(head.Name, views.Skill(views.SkillPage{
 		SkillHead: head, Input: schema.Parameters(m.InputSchema), Output: schema.Parameters(m.OutputSchema),
-		Call: v.exampleCall(m, v.pinnedVersion(head)), Related: related, Health: health,
+		Call: v.exampleCall(m, v.pinnedVersion(head)), Related: related, Graph: graph, Health: health,
 		Own: own, TeamInView: v.teamInView().Slug, Form: v.form,
 		MayMakeAgent: func(teamID int64) bool { return v.may(authz.ManageAgents, authz.Team(teamID)) },
 		Candidates: slices.DeleteFunc(teams, func(team ui.Option) bool {

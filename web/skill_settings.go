@@ -35,6 +35,9 @@ func drawSkillSettings(v *visit, access marketplace.Access, effects string) erro
 		return err
 	}
 	page := views.SkillSettingsPage{SkillHead: head, Audience: subscribers, Access: access, Effects: effects, Form: v.form}
+	if page.Impact, err = v.app.Marketplace.Impact(v.ctx, v.actor, head.Name, ""); err != nil {
+		return err
+	}
 	if page.Tuning, err = v.skillTuning(); err != nil {
 		return err
 	}

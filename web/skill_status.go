@@ -21,7 +21,11 @@ func showStatus(v *visit) error {
 		return v.goTo(v.skillURL("/releases"))
 	}
 	covered := slices.DeleteFunc(subscribers, func(sub query.Subscription) bool { return !sub.Covers(head.Shown.Number()) })
-	return v.page("Status · "+head.Name, views.VersionStatus(head, covered, v.form))
+	impact, err := v.app.Marketplace.Impact(v.ctx, v.actor, head.Name, head.Shown.Version)
+	if err != nil {
+		return err
+	}
+	return v.page("Status · "+head.Name, views.VersionStatus(head, covered, impact, v.form))
 }
 
 func setStatus(v *visit) error {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -25,6 +26,35 @@ func Find(tx db.Tx, name string) (*Listing, error) {
 		return nil, err
 	}
 	return listing, listing.loadVersions(tx)
+}
+
+// FindAll reads, by name key, those of the skills that exist.
+func FindAll(tx db.Tx, nameKeys []string) (map[string]*Listing, error) {
+	if len(nameKeys) == 0 {
+		return nil, nil
+	}
+	var skills []Skill
+	if err := tx.Find(&skills, "name_key IN ?", nameKeys).Error; err != nil {
+		return nil, err
+	}
+	byKey, byID := map[string]*Listing{}, map[int64]*Listing{}
+	for _, skill := range skills {
+		listing := &Listing{Skill: skill}
+		byKey[manifest.NameKey(skill.Name)], byID[skill.ID] = listing, listing
+	}
+	var versions []*Version
+	if err := findVersions(tx, &versions, slices.Collect(maps.Keys(byID))...); err != nil {
+		return nil, err
+	}
+	for _, v := range versions {
+		byID[v.SkillID].Versions = append(byID[v.SkillID].Versions, v)
+	}
+	for _, listing := range byID {
+		if err := listing.arrange(); err != nil {
+			return nil, err
+		}
+	}
+	return byKey, nil
 }
 
 // NotFound is also the answer for a skill that the reader may not see.
@@ -72,10 +102,19 @@ func Files(tx db.Tx, digest string) (bundle.Files, error) {
 }
 
 func (l *Listing) loadVersions(tx db.Tx) error {
-	// QueryFields names the columns, which leaves the notes behind.
-	if err := tx.Session(&gorm.Session{QueryFields: true}).Find(&l.Versions, "skill_id = ? AND status <> ?", l.ID, discarded).Error; err != nil {
+	if err := findVersions(tx, &l.Versions, l.ID); err != nil {
 		return err
 	}
+	return l.arrange()
+}
+
+func findVersions(tx db.Tx, into *[]*Version, skillIDs ...int64) error {
+	// QueryFields names the columns, which leaves the notes behind.
+	return tx.Session(&gorm.Session{QueryFields: true}).Find(into, "skill_id IN ? AND status <> ?", skillIDs, discarded).Error
+}
+
+// arrange takes the versions as they were read.
+func (l *Listing) arrange() error {
 	if i := slices.IndexFunc(l.Versions, func(v *Version) bool { return v.Status == Draft }); i >= 0 {
 		l.Draft = l.Versions[i]
 		l.Draft.number, l.Versions = draftNumber, slices.Delete(l.Versions, i, i+1)

@@ -23,6 +23,7 @@ func (a *API) mountOperations() {
 	route(a, op{"enable", http.MethodPost, "/skills/{name}/enable", 0, tag, "Take calls again"}, a.enable)
 	route(a, op{"terminate-active-runs", http.MethodPost, "/skills/{name}/terminate-active-runs", 0, tag, "End a skill's running and queued calls"}, a.terminateRuns)
 	route(a, op{"list-breaker-events", http.MethodGet, "/skills/{name}/breaker-events", 0, tag, "List a skill's breaker events"}, a.listBreakerEvents)
+	a.mountDependencies()
 }
 
 // DisableRequest says what to disable, and why.
