@@ -28,6 +28,9 @@ loan_schedule:
         - {month: 2, payment: "0.33", interest: "0.00", balance: "0.34"}
         - {month: 3, payment: "0.34", interest: "0.00", balance: "0.00"}
   - {input: {principal: "1.00", annual_rate_percent: 0, months: 600}, refusal: TERM_TOO_LONG}
+plan_reply:
+  - {input: {message: "Why?", received_on: "2026-04-02"}, output: {queue: general, priority: normal, resolve_by: "2026-04-07"}}
+  - {input: {message: " ", received_on: "2026-04-02"}, refusal: EMPTY_TICKET}
 profile_csv:
   - input: {table: "\uFEFFpostcode;note\r\n01234;\r\n\r\n10115;\r\n", delimiter: ";"}
     units: 2

@@ -29,6 +29,7 @@ const ms = time.Millisecond
 var offerings = map[string]offering{
 	"retrieve_knowledge":   {support, 9 * ms, "NO_KEYWORDS", "The query names no subject."},
 	"triage_ticket":        {support, 5 * ms, "EMPTY_TICKET", "The message holds no text."},
+	"plan_reply":           {support, 24 * ms, "EMPTY_TICKET", "The message holds no text."},
 	"redact_personal_data": {support, 7 * ms, "", ""},
 	"profile_csv":          {data, 18 * ms, "NO_ROWS", "The table needs a header and at least one row."},
 	"find_duplicates":      {data, 140 * ms, "", ""},
@@ -74,7 +75,11 @@ func readExamples() (map[string]manifest.Skill, error) {
 
 func publishSkills(s *story) {
 	for _, name := range slices.Sorted(maps.Keys(offerings)) {
-		s.publish(0, name, s.skills[name].Files, false)
+		day := 0
+		if len(s.skills[name].Manifest.Dependencies) > 0 { // Its team must first subscribe to them.
+			day = 1
+		}
+		s.publish(day, name, s.skills[name].Files, false)
 	}
 }
 
