@@ -42,7 +42,7 @@ var agents = []*agent{
 	}},
 	{operations, "demo-office-assistant", false, []habit{
 		{"retrieve_knowledge", 2, 60}, {"triage_ticket", 10, 40}, {"compare_texts", 33, 20}, {"find_meeting_times", 0, 30},
-		{"plan_reply", 36, 20},
+		{"plan_reply", days - 1, 60},
 	}},
 }
 

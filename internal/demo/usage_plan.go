@@ -54,7 +54,8 @@ func (s *story) planCalls() (calls []plannedCall) {
 			for _, a := range agents {
 				share := a.shareOfDay(hour.In(s.settings.Zone))
 				for _, h := range a.habits {
-					if day <= h.since {
+					// A made-up call has no children, so a composed skill gets only real ones.
+					if day <= h.since || len(s.skills[h.skill].Manifest.Dependencies) > 0 {
 						continue
 					}
 					// Waits drawn from the exponential distribution make arrivals cluster as real ones do.
