@@ -24,6 +24,7 @@ output_schema:
     date: {type: string, format: date}
     weekday: {type: string}
     calendar_days: {type: integer, description: The distance from the start.}
+execution_mode: edge
 runtime_constraints: {timeout_ms: 2000, idempotent: true}
 security_policy: {data_classification: public}
 sla: {availability: 99.9%, p99_ms: 250}

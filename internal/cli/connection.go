@@ -80,22 +80,29 @@ func (c connection) address() (string, error) {
 	return address, nil
 }
 
-func (c connection) connect() (*client.Client, error) {
-	address, err := c.address()
-	if err != nil {
-		return nil, err
+func (c connection) credentials() (address, token string, err error) {
+	if address, err = c.address(); err != nil {
+		return "", "", err
 	}
 	if token := strings.TrimSpace(c.Token); token != "" {
-		return client.New(address, token), nil
+		return address, token, nil
 	}
 	saved, err := loadLogin()
 	if err != nil {
-		return nil, err
+		return "", "", err
 	}
 	if saved.URL != address {
-		return nil, usage("No token is saved for %s. Run `skillyard login --url %[1]s`, or give --token.", address)
+		return "", "", usage("No token is saved for %s. Run `skillyard login --url %[1]s`, or give --token.", address)
 	}
-	return client.New(address, saved.Token), nil
+	return address, saved.Token, nil
+}
+
+func (c connection) connect() (*client.Client, error) {
+	address, token, err := c.credentials()
+	if err != nil {
+		return nil, err
+	}
+	return client.New(address, token), nil
 }
 
 // connectFor also settles which team acts: the one named, or else the caller's only one.

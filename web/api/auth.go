@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -24,13 +25,17 @@ func visitOf(ctx context.Context) visit { return ctx.Value(visitKey{}).(visit) }
 
 func (a *API) authenticate(c echo.Context) (authz.Actor, error) {
 	r := c.Request()
-	scheme, secret, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		secret = ""
-	}
-	actor, err := a.app.AuthenticateBearer(r.Context(), strings.TrimSpace(secret))
+	actor, err := a.app.AuthenticateBearer(r.Context(), bearerOf(r))
 	actor.Address = request.Address(r)
 	return actor, err
+}
+
+func bearerOf(r *http.Request) string {
+	scheme, secret, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(secret)
 }
 
 func (a *API) authenticateHuma(ctx huma.Context, next func(huma.Context)) {

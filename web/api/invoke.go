@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -50,12 +51,19 @@ func idempotencyKeyHeader() *huma.Param {
 }
 
 func (a *API) invoke(c echo.Context, actor authz.Actor) error {
+	return serveInvoke(c, int64(a.settings.MaxCallSize), func(ctx context.Context, team, skill string, request gateway.Request) (*gateway.Result, error) {
+		return a.app.Invoking.Invoke(ctx, actor, team, skill, request)
+	})
+}
+
+// serveInvoke is the route on the server and on a device.
+func serveInvoke(c echo.Context, limit int64, invoke func(ctx context.Context, team, skill string, request gateway.Request) (*gateway.Result, error)) error {
 	r := c.Request()
-	in, err := readInvoke(c, int64(a.settings.MaxCallSize))
+	in, err := readInvoke(c, limit)
 	if err != nil {
 		return err
 	}
-	result, err := a.app.Invoking.Invoke(r.Context(), actor, in.Team, c.Param("name"), gateway.Request{
+	result, err := invoke(r.Context(), in.Team, c.Param("name"), gateway.Request{
 		Version: in.Version, Input: in.Input, IdempotencyKey: r.Header.Get(headerIdempotencyKey),
 		Task: in.Task, EndUser: in.UserID, Purpose: in.Purpose, ConsentID: in.ConsentID, Traceparent: r.Header.Get("Traceparent"),
 		Async: in.Async, Webhook: (*webhook.Endpoint)(in.Webhook),
