@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/user"
 	"strconv"
@@ -14,16 +13,14 @@ import (
 )
 
 type recoverAdminCommand struct {
-	Email       string `arg:"" help:"The administrator's mail address."`
-	Promote     bool   `help:"First make this address an active administrator's, with a new account if it has none."`
-	Data        string `default:"skillyard-data" type:"path" help:"The server's data folder."`
-	DatabaseURL string `name:"database-url" placeholder:"URL" help:"The server's PostgreSQL, if it has no private cluster."`
-	PublicURL   string `name:"public-url" default:"http://127.0.0.1:8080" help:"Address at which people reach the server. It starts the link."`
+	Email   string `arg:"" help:"The administrator's mail address."`
+	Promote bool   `help:"First make this address an active administrator's, with a new account if it has none."`
+	installation
+	PublicURL string `name:"public-url" default:"http://127.0.0.1:8080" help:"Address at which people reach the server. It starts the link."`
 }
 
 func (c *recoverAdminCommand) Run(ctx context.Context, terminal Terminal) error {
-	log := slog.New(slog.NewTextHandler(terminal.Err, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	return server.WithAccounts(ctx, c.Data, c.DatabaseURL, log, func(people *accounts.Service) error {
+	return server.WithAccounts(ctx, c.Data, c.DatabaseURL, terminal.warnings(), func(people *accounts.Service) error {
 		recovery, err := people.RecoverAdmin(ctx, c.Email, c.Promote, whoIsRunning())
 		if err != nil {
 			return err

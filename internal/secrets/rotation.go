@@ -33,6 +33,16 @@ func Keys(tx db.Tx, keys *vault.Keyring) ([]KeyUse, error) {
 	return uses, err
 }
 
+// Lacking lists the keys that secrets need beyond those held, which may be none.
+func Lacking(tx db.Tx, held [][]byte) ([]KeyUse, error) {
+	ring, err := vault.New(vault.NewKey(), held...)
+	if err != nil {
+		return nil, err
+	}
+	uses, err := Keys(tx, ring)
+	return slices.DeleteFunc(uses, func(use KeyUse) bool { return use.Held }), err
+}
+
 // Rotation is what Reseal did.
 type Rotation struct {
 	Key        string `json:"key" doc:"The id of the key that the secrets are now under"`

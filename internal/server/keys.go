@@ -2,8 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
 
 	"skillyard/internal/db"
@@ -13,65 +11,57 @@ import (
 )
 
 // resultKeys must be the same on every replica, since any of them may be asked to replay a result.
-// With no --secret-key, a lone server keeps its key under --data, and replicas share one in the database.
+// With no --secret-key, a lone server seals with its key under --data, and replicas with one in the database.
+// Each also opens with the other's, since a backup of one may be restored as the other.
 func (s *Server) resultKeys(ctx context.Context, database *db.DB) (*vault.Keyring, error) {
-	keys, err := s.givenKeys()
+	keys, err := vault.ParseKeys(s.settings.SecretKey)
 	if err != nil {
 		return nil, err
 	}
-	var own []byte
+	shared, err := identity.SharedKey(database.Read(ctx), vault.NewKey())
+	if err != nil {
+		return nil, err
+	}
 	if s.settings.DatabaseURL == "" {
+		var own []byte
 		own, err = vault.KeyFile(s.keyFile())
+		keys = append(keys, own, shared)
 	} else {
-		own, err = identity.SharedKey(database.Read(ctx), vault.NewKey())
 		if len(keys) == 0 {
 			s.Log.Warn("results kept for replay are encrypted under a key in the database; give every replica the same --secret-key to keep it elsewhere")
 		}
+		keys, err = vault.AppendKeyFile(append(keys, shared), s.keyFile())
 	}
 	if err != nil {
 		return nil, err
 	}
-	keys = append(keys, own)
 	return vault.New(keys[0], keys[1:]...)
 }
 
 // secretKeys never includes the database's key, so that a copy of the database opens no secret.
 // The key under --data comes last, so that an installation can move from it to --secret-key.
 func (s *Server) secretKeys(ctx context.Context, database *db.DB) (*vault.Keyring, error) {
-	keys, err := s.givenKeys()
+	keys, err := vault.ParseKeys(s.settings.SecretKey)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(s.keyFile()); err == nil || len(keys) == 0 {
-		own, err := vault.KeyFile(s.keyFile())
-		if err != nil {
+	if len(keys) == 0 {
+		if _, err := vault.KeyFile(s.keyFile()); err != nil {
 			return nil, err
 		}
-		keys = append(keys, own)
 	}
-	ring, err := vault.New(keys[0], keys[1:]...)
+	if keys, err = vault.AppendKeyFile(keys, s.keyFile()); err != nil {
+		return nil, err
+	}
+	lacking, err := secrets.Lacking(database.Read(ctx), keys)
 	if err != nil {
 		return nil, err
 	}
-	uses, err := secrets.Keys(database.Read(ctx), ring)
-	for _, use := range uses {
-		if !use.Held {
-			s.Log.Warn("the database holds secrets under a key that this server lacks, so the skills that need them cannot run here; add that key to --secret-key",
-				"key", use.ID, "secrets", use.Secrets)
-		}
+	for _, use := range lacking {
+		s.Log.Warn("the database holds secrets under a key that this server lacks, so the skills that need them cannot run here; add that key to --secret-key",
+			"key", use.ID, "secrets", use.Secrets)
 	}
-	return ring, err
+	return vault.New(keys[0], keys[1:]...)
 }
 
-func (s *Server) givenKeys() (keys [][]byte, err error) {
-	for _, encoded := range s.settings.SecretKey {
-		key, err := vault.ParseKey(encoded)
-		if err != nil {
-			return nil, fmt.Errorf("--secret-key: %w", err)
-		}
-		keys = append(keys, key)
-	}
-	return keys, nil
-}
-
-func (s *Server) keyFile() string { return filepath.Join(s.settings.Data, "secret.key") }
+func (s *Server) keyFile() string { return filepath.Join(s.settings.Data, vault.FileName) }

@@ -83,6 +83,18 @@ func optionsOf(u *url.URL) []mail.Option {
 	return options
 }
 
+// Check connects and signs in, and sends nothing.
+func (s *Sender) Check(ctx context.Context) error {
+	client, err := mail.NewClient(s.host, s.options...)
+	if err != nil {
+		return err
+	}
+	if err := client.DialWithContext(ctx); err != nil {
+		return err
+	}
+	return client.Close()
+}
+
 // Send delivers a message.
 func (s *Sender) Send(ctx context.Context, m Message) error {
 	message, err := s.compose(m)

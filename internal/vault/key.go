@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,11 +28,41 @@ func ParseKey(encoded string) ([]byte, error) {
 	return key, nil
 }
 
+// WriteKey writes a key as ParseKey reads it.
+func WriteKey(w io.Writer, key []byte) error {
+	_, err := fmt.Fprintln(w, base64.StdEncoding.EncodeToString(key))
+	return err
+}
+
+// FileName is the key's file in a server's data folder.
+const FileName = "secret.key"
+
+// ParseKeys reads the values of --secret-key.
+func ParseKeys(encoded []string) (keys [][]byte, err error) {
+	for _, one := range encoded {
+		key, err := ParseKey(one)
+		if err != nil {
+			return nil, fmt.Errorf("--secret-key: %w", err)
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
+// AppendKeyFile adds the key in a file to keys, if there is such a file.
+func AppendKeyFile(keys [][]byte, path string) ([][]byte, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return keys, nil
+	}
+	key, err := KeyFile(path)
+	return append(keys, key), err
+}
+
 // KeyFile reads the key in a file, which it makes if there is none.
 func KeyFile(path string) ([]byte, error) {
 	encoded, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = createKeyFile(path); err == nil {
+		if err = CreateKeyFile(path, NewKey()); err == nil {
 			encoded, err = os.ReadFile(path)
 		}
 	}
@@ -45,8 +76,8 @@ func KeyFile(path string) ([]byte, error) {
 	return key, nil
 }
 
-// createKeyFile links a finished file into place, so that a crash or a race leaves one whole key.
-func createKeyFile(path string) error {
+// CreateKeyFile leaves a file that exists as it is. It links a finished one into place, so that a crash or a race leaves one whole key.
+func CreateKeyFile(path string, key []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -55,8 +86,7 @@ func createKeyFile(path string) error {
 		return err
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = fmt.Fprintln(file, base64.StdEncoding.EncodeToString(NewKey()))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(WriteKey(file, key), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	if err := os.Link(file.Name(), path); !errors.Is(err, fs.ErrExist) {

@@ -12,6 +12,9 @@ import (
 // errInUse starts the error of a data folder that a running server holds.
 var errInUse = errors.New("another Skillyard server is using")
 
+// ErrNone is in the error of a data folder that has no cluster.
+var ErrNone = errors.New("holds no database")
+
 // Visit reaches a cluster that exists, whether or not a server is running it. Stop leaves a server's cluster running.
 func Visit(ctx context.Context, dataDir string, log *slog.Logger) (*Cluster, error) {
 	dir, err := filepath.Abs(dataDir)
@@ -22,7 +25,7 @@ func Visit(ctx context.Context, dataDir string, log *slog.Logger) (*Cluster, err
 	if _, err := os.Stat(filepath.Join(c.homePath(), "data")); errors.Is(err, os.ErrPermission) {
 		return nil, fmt.Errorf("%w; run this as the user that the server runs as", err)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s holds no database; give the server's own --data or --database-url", dir)
+		return nil, fmt.Errorf("%s %w; give the server's own --data or --database-url", dir, ErrNone)
 	}
 	if started, err := Start(ctx, dir, log); !errors.Is(err, errInUse) {
 		return started, err
