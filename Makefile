@@ -13,7 +13,7 @@ ifeq ($(shell uname -s),Darwin)
 SANDBOX := --sandbox=off
 endif
 
-.PHONY: help run test build generate lint bench chaos eval
+.PHONY: help run test build dist snapshot generate lint bench chaos eval
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -32,6 +32,13 @@ test: ## Install what is missing, and run every test (TEST_FLAGS)
 
 build: ## Write bin/skillyard
 	CGO_ENABLED=0 go build -trimpath -o bin/skillyard ./cmd/skillyard
+
+dist: ## Write archives for Linux and macOS, on amd64 and arm64, to dist/ (PLATFORMS)
+	@deploy/dist.sh $(PLATFORMS)
+
+snapshot: ## Store this release's database and OpenAPI document for the upgrade tests; commit the result
+	@deploy/setup.sh run
+	go test -tags snapshot -count=1 -run TestRecord ./internal/e2e/upgrade
 
 generate: ## Compile the templ files; commit the result
 	go tool templ generate
