@@ -2,7 +2,9 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -25,6 +27,8 @@ const Path = "/mcp"
 const instructions = "These tools are your organisation's skills. Calls may cost your team money; a failed call costs nothing. " +
 	"An error says how to mend the call, and whether to try again."
 
+var identification = &sdk.Implementation{Name: "skillyard", Title: "Skillyard", Version: "1"}
+
 type server struct {
 	app      *app.App
 	settings config.Server
@@ -34,7 +38,7 @@ type server struct {
 // Mount adds the route. One SDK server with no tools of its own serves every caller.
 func Mount(e *echo.Echo, a *app.App, settings config.Server) {
 	s := &server{app: a, settings: settings}
-	shared := sdk.NewServer(&sdk.Implementation{Name: "skillyard", Title: "Skillyard", Version: "1"}, &sdk.ServerOptions{
+	shared := sdk.NewServer(identification, &sdk.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = private },
@@ -74,9 +78,20 @@ func (s *server) serve(c echo.Context) error {
 		return fault.TooBig("The request", limit)
 	}
 	actor.Address = request.Address(r)
+	who := &caller{r.Context(), actor, r.Header}
+	if r.Method == http.MethodPost && r.ContentLength > 0 {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return fault.New(fault.InvalidRequest, "The request was cut off.").Because(err)
+		}
+		if call := readDirect(r.Header, body); call != nil {
+			return s.answerDirect(c.Response(), who, call)
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+	}
 	// Every answer is JSON, so a client need not be able to read a stream.
 	r.Header.Set(echo.HeaderAccept, "application/json, text/event-stream")
-	s.protocol.ServeHTTP(c.Response(), r.WithContext(context.WithValue(r.Context(), callerKey{}, &caller{r.Context(), actor, r.Header})))
+	s.protocol.ServeHTTP(c.Response(), r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
 	return nil
 }
 
@@ -95,19 +110,14 @@ func (s *server) trusts(origin, host string) bool {
 }
 
 func (s *server) answerForCaller(next sdk.MethodHandler) sdk.MethodHandler {
-	return func(ctx context.Context, method string, r sdk.Request) (answer sdk.Result, err error) {
+	return func(ctx context.Context, method string, r sdk.Request) (sdk.Result, error) {
 		who := ctx.Value(callerKey{}).(*caller)
-		// The SDK runs this on a goroutine of its own, where a panic would end the server.
-		defer func() {
-			if cause := recover(); cause != nil {
-				answer, err = nil, s.protocolError(who, panicked(cause))
-			}
-		}()
+		var handle func() (sdk.Result, error)
 		switch r := r.(type) {
 		case *sdk.ListToolsRequest:
-			answer, err = s.list(who, r.Params)
+			handle = func() (sdk.Result, error) { return s.list(who, r.Params) }
 		case *sdk.CallToolRequest:
-			answer, err = s.call(who, r)
+			handle = func() (sdk.Result, error) { return s.call(who, r) }
 		default:
 			// The SDK would answer these, although we do not offer them.
 			if area, _, _ := strings.Cut(method, "/"); area == "prompts" || area == "resources" || area == "logging" {
@@ -115,14 +125,29 @@ func (s *server) answerForCaller(next sdk.MethodHandler) sdk.MethodHandler {
 			}
 			return next(ctx, method, r)
 		}
-		if err != nil {
-			return nil, s.protocolError(who, err)
+		answer, refusal := s.guarded(who, handle)
+		if refusal != nil {
+			return nil, refusal
 		}
 		return answer, nil
 	}
 }
 
-func (s *server) protocolError(who *caller, err error) error {
+// guarded catches a panic, which would end the server on the goroutine that the SDK starts.
+func (s *server) guarded(who *caller, handle func() (sdk.Result, error)) (answer sdk.Result, refusal *jsonrpc.Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer, refusal = nil, s.protocolError(who, panicked(cause))
+		}
+	}()
+	answer, err := handle()
+	if err != nil {
+		return nil, s.protocolError(who, err)
+	}
+	return answer, nil
+}
+
+func (s *server) protocolError(who *caller, err error) *jsonrpc.Error {
 	f := s.fault(who, err)
 	code := int64(jsonrpc.CodeInvalidParams)
 	if fault.Is(f, fault.Internal) || fault.Is(f, fault.Unavailable) {
