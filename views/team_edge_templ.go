@@ -50,7 +50,7 @@ func Edge(team identity.Team, days []query.EdgeDay, pages ui.Pages, origin strin
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(days) == 0 {
-				templ_7745c5c3_Err = ui.Empty("plug", "No device has reported calls", "Start one as below. Its counts appear here once it has answered a call and can reach this server.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Empty("chip", "No device has reported calls", "Start one as below. Its counts appear here once it has answered a call and can reach this server.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

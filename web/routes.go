@@ -91,6 +91,7 @@ func (p portal) mount(e *echo.Echo) {
 	private.form("/teams/:team/webhooks/:id", inTeam(showWebhook), inTeam(changeWebhook))
 	private.action("/teams/:team/webhooks/:id/test", inTeam(testWebhook))
 	private.action("/teams/:team/webhooks/:id/delete", inTeam(removeWebhook))
+	private.page("/teams/:team/edge", inTeam(showEdge))
 	private.page("/teams/:team/packs", inTeam(showPacks))
 	private.form("/teams/:team/packs/new", inTeam(showNewPack), inTeam(createPack))
 	private.form("/teams/:team/packs/:id", inTeam(showPack), inTeam(changePack))

@@ -35,6 +35,7 @@ var (
 		{"Subscriptions", "/subscriptions", "plug", authz.ReadTeam},
 		{"Agents", "/agents", "agent", authz.ReadTeam},
 		{"Feed", "/feed", "download", authz.ReadTeam},
+		{"Edge", "/edge", "chip", authz.ReadCalls},
 		{"Packs", "/packs", "pack", authz.ReadTeam},
 		{"Sources", "/sources", "switch", authz.ManageSources},
 		{"Imports", "/imports", "publish", authz.Publish},

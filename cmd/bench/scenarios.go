@@ -20,6 +20,8 @@ var scenarios = []scenario{
 	{"paid REST calls", paidCalls("plain", nil)},
 	{"with idempotency keys", paidCalls("keyed", func(r *http.Request) { r.Header.Set("Idempotency-Key", rand.Text()) })},
 	{"Python calls", pythonCalls},
+	{"nested calls", nestedCalls},
+	{"WebAssembly calls", wasmCalls},
 	{"search and catalogue", catalogue},
 	{"billing", billing},
 	{"dashboards", dashboards},

@@ -23,6 +23,7 @@ import (
 	"skillyard/internal/app/environment"
 	"skillyard/internal/app/exporting"
 	"skillyard/internal/app/feeds"
+	"skillyard/internal/app/fleet"
 	"skillyard/internal/app/history"
 	"skillyard/internal/app/importing"
 	"skillyard/internal/app/invoking"
@@ -106,6 +107,7 @@ type App struct {
 	Marketplace *marketplace.Service
 	Reviews     *reviews.Service
 	Feeds       *feeds.Service
+	Fleet       *fleet.Service
 	Invoking    *invoking.Service
 	Deferring   *deferring.Service
 	Workflows   *workflows.Service
@@ -178,6 +180,7 @@ func New(deps Deps) (*App, error) {
 	a.Probing = probing.New(c, deps.Runners, a.Environment.For)
 	a.Access = access.New(c, a.Invoking)
 	a.Feeds = feeds.New(c, a.Invoking)
+	a.Fleet = fleet.New(c, a.Invoking)
 	a.Auditing = auditing.New(c, a.Exporting)
 	a.Closing.AfterClose(a.Exporting.AfterClose)
 	a.Tools = tools.New(c, tools.Config{Invoking: a.Invoking, Marketplace: a.Marketplace, Pulses: a.Monitoring.Pulses})

@@ -60,6 +60,7 @@ const (
 	ManagePrivacy       Action = "privacy.manage"
 	ErasePayloads       Action = "privacy.erase"
 	ReportUsage         Action = "usage.report"
+	RunEdge             Action = "edge.run"
 	ReadAdoption        Action = "adoption.read"
 	ManageOutsideTools  Action = "adoption.manage"
 )
@@ -121,6 +122,7 @@ var phrases = map[Action]string{
 	ManagePrivacy:       "set how long payloads are kept",
 	ErasePayloads:       "erase an end user's payloads from this team's calls",
 	ReportUsage:         "report this team's use of outside tools",
+	RunEdge:             "run this team's skills on a device",
 	ReadAdoption:        "read the overview of adoption and the tools that could be published",
 	ManageOutsideTools:  "link this team's outside tools to skills, or forget them",
 }

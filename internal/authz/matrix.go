@@ -20,7 +20,7 @@ var shippedDescriptions = map[string]string{
 }
 
 // reserved actions are in no custom role. The first two let their holder act as anyone; the rest are not given by a person's role.
-var reserved = []Action{ManageAccount, ManageSignOn, ReadCatalog, ReadOwnCalls, ReportUsage}
+var reserved = []Action{ManageAccount, ManageSignOn, ReadCatalog, ReadOwnCalls, ReportUsage, RunEdge}
 
 // needs are the actions without which another has no page, or would give more than its holder has.
 var needs = map[Action][]Action{

@@ -17,8 +17,13 @@ const (
 )
 
 type commands struct {
-	Serve        serveCommand        `cmd:"" help:"Run the portal, the API, the gateway and the jobs."`
-	RecoverAdmin recoverAdminCommand `cmd:"" help:"Print a link that lets a locked-out administrator back in. Run it on the server."`
+	Serve serveCommand `cmd:"" help:"Run the portal, the API, the gateway and the jobs."`
+	Edge  edgeCommand  `cmd:"" help:"Answer a team's edge skills on a device, with no database or network."`
+
+	Doctor       doctorCommand       `cmd:"" group:"Operate a server:" help:"Check the database, sandbox, mail and sign-on, and name each fix."`
+	Backup       backupCommand       `cmd:"" group:"Operate a server:" help:"Write an installation to one file."`
+	Restore      restoreCommand      `cmd:"" group:"Operate a server:" help:"Load a backup into a new data folder or an empty database."`
+	RecoverAdmin recoverAdminCommand `cmd:"" group:"Operate a server:" help:"Print a link that lets a locked-out administrator back in."`
 
 	New      newCommand      `cmd:"" group:"Write a skill:" help:"Start a skill from a template."`
 	Validate validateCommand `cmd:"" group:"Write a skill:" help:"Run the checks of a publish."`
@@ -37,6 +42,7 @@ type commands struct {
 	Export    exportCommand    `cmd:"" group:"Use a server:" help:"Export a month's charges."`
 
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete commands, flags and paths."`
+	Version    versionCommand    `cmd:"" help:"Print the release, and what it was built from."`
 }
 
 // Terminal is where a command reads and writes.

@@ -71,6 +71,9 @@ func (d *Demo) load(ctx context.Context, deps app.Deps) error {
 	if err := s.reportOutsideTools(ctx); err != nil {
 		return err
 	}
+	if err := s.reportEdgeCounts(ctx); err != nil {
+		return err
+	}
 	if err := s.searchInVain(ctx); err != nil {
 		return err
 	}

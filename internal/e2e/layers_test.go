@@ -34,6 +34,7 @@ var domains = []string{
 	"internal/identity", "internal/authz", "internal/catalog", "internal/search", "internal/subscription",
 	"internal/ledger", "internal/calls", "internal/health", "internal/outside", "internal/audit", "internal/notify", "internal/secrets",
 	"internal/rollout", "internal/review", "internal/feed", "internal/toolset", "internal/alert", "internal/async", "internal/limits", "internal/workflow",
+	"internal/device",
 }
 
 func layerOf(t *testing.T, path string) (layer int, name string) {

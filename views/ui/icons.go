@@ -15,6 +15,7 @@ var icons = map[string]string{
 	"calendar": "M2.5 3.5h11v10h-11ZM2.5 6.5h11M5.5 2v3M10.5 2v3",
 	"calls":    "M1.5 8.5h3L6.5 3l3 10 2-4.5h3",
 	"check":    "m3.5 8.5 3 3 6-7",
+	"chip":     "M4 4h8v8H4ZM6.5 1.5V4M9.5 1.5V4M6.5 12v2.5M9.5 12v2.5M1.5 6.5H4M1.5 9.5H4M12 6.5h2.5M12 9.5h2.5",
 	"clock":    "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM8 4.8V8l2.2 1.5",
 	"copy":     "M6 6h7.5v7.5H6ZM3.5 10h-1V2.5H10v1",
 	"download": "M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M2.5 13.5h11",

@@ -41,6 +41,7 @@ func Mount(e *echo.Echo, application *app.App, settings config.Server) *API {
 	a.mountMembers()
 	a.mountAgents()
 	a.mountFeedTokens()
+	a.mountEdge()
 	a.mountPacks()
 	a.mountSecrets()
 	a.mountPublishing()
