@@ -119,7 +119,7 @@ func TestSteps(t *testing.T) {
   - {id: split, skill: split_sentences, input: {text: "${input.text}"}}
   - id: check
     if: "${size(steps.split.sentences) > 20}"
-    approval: {role: owner, message: "Go on?"}
+    approval: {role: owner, message: Go on?}
 output: {count: "${size(steps.split.sentences)}"}`))
 	require.Equal(t, manifest.Steps, m.Kind)
 	require.Equal(t, []manifest.Step{

@@ -2,10 +2,9 @@ package manifest
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,56 +14,42 @@ import (
 )
 
 var (
-	yamlError     = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	decimalNumber = regexp.MustCompile(`^(?:\+|(-))?0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)
-	radixNumber   = regexp.MustCompile(`^0(x[[:xdigit:]]{1,64}|o[0-7]{1,64})$`)
+	bareExpression = regexp.MustCompile(`^[^"'#]*\$\{`)
+	yamlError      = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	decimalNumber  = regexp.MustCompile(`^(?:\+|(-))?0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)
+	radixNumber    = regexp.MustCompile(`^0(x[[:xdigit:]]{1,64}|o[0-7]{1,64})$`)
 )
 
 func (p *parser) parseYAML(source string, prose func(indent int, key string) bool) (*node, *Finding) {
-	documents, err := loadYAML(source)
-	if err != nil {
-		documents, err = loadYAML(quoteProse(source, prose))
-	}
+	documents, err := loadLeniently(source, prose)
 	switch {
 	case err != nil:
-		return nil, cmp.Or(p.pasteProblem(source), p.yamlProblem(err))
+		return nil, cmp.Or(p.pasteProblem(source), p.yamlProblem(source, err))
 	case len(documents) == 0:
 		return &node{file: p.file, line: 1}, nil
 	case len(documents) > 1:
-		return nil, p.problem(documents[1].Line, "The file holds more than one YAML document.", "Give each skill a file of its own.")
+		return nil, p.problem(documents[1].Content[0].Line, "The file holds more than one YAML document.", "Give each skill a file of its own.")
 	}
-	return p.convert(documents[0], 0)
+	return p.convert(documents[0].Content[0], 0)
 }
 
-// loadYAML leaves aliases unexpanded, and drops empty documents.
-func loadYAML(source string) (documents []*yaml.Node, err error) {
-	decoder := yaml.NewDecoder(strings.NewReader(source))
-	for len(documents) < 2 {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if len(document.Content) > 0 && document.Content[0].ShortTag() != "!!null" {
-			documents = append(documents, document.Content[0])
-		}
-	}
-	return documents, nil
-}
-
-func (p *parser) yamlProblem(err error) *Finding {
+func (p *parser) yamlProblem(source string, err error) *Finding {
 	line, cause := 1, err.Error()
 	if parts := yamlError.FindStringSubmatch(cause); parts != nil {
 		line, _ = strconv.Atoi(parts[1])
 		cause = parts[2]
 	}
+	// The library names either the line at fault or the one before it.
+	lines := strings.Split(source, "\n")
+	near := lines[min(max(line-1, 0), len(lines)):min(line+1, len(lines))]
 	fix := "Check the indentation, brackets and quotes on this line and the next."
 	switch {
 	case strings.Contains(cause, "max depth"):
 		return p.tooDeep(line)
 	case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "tab character"):
 		fix = "Indent with spaces, not tabs, and put quotes around a value that starts with @, % or `."
+	case slices.ContainsFunc(near, bareExpression.MatchString):
+		fix = `Put quotes around a value that holds an expression: "${…}".`
 	case strings.Contains(cause, "mapping values are not allowed"):
 		fix = `Check the indentation, and put quotes around a value that holds ": ".`
 	case strings.Contains(cause, "escape"):

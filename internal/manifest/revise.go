@@ -110,13 +110,13 @@ func (e edit) inJSON(source string) ([]byte, error) {
 }
 
 func (e edit) inYAML(source string, prose func(indent int, key string) bool) ([]byte, error) {
-	var document yaml.Node
-	if yaml.Unmarshal([]byte(source), &document) != nil {
-		if err := yaml.Unmarshal([]byte(quoteProse(source, prose)), &document); err != nil {
-			return nil, err
-		}
+	documents, err := loadLeniently(source, prose)
+	if err != nil {
+		return nil, err
+	} else if len(documents) == 0 {
+		return nil, errNotWrittenOut
 	}
-	field := document.Content[0]
+	field := documents[0].Content[0]
 	for i, key := range e.keys {
 		// What has an anchor may be used elsewhere too.
 		if field.Kind != yaml.MappingNode || field.Anchor != "" {
@@ -135,7 +135,7 @@ func (e edit) inYAML(source string, prose func(indent int, key string) bool) ([]
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(&document), encoder.Close())
+	err = errors.Join(encoder.Encode(documents[0]), encoder.Close())
 	return out.Bytes(), err
 }
 
