@@ -63,8 +63,10 @@ func TestStepsThatCouldNeverRunAreRefusedAtPublish(t *testing.T) {
 		`[{id: a, skill: cut, input: {text: "${input.text +}"}}]`:                      "step-expression",
 		`[{id: a, skill: cut, input: {text: "${steps.b.text}"}}, {id: b, skill: cut}]`: "has not run by then",
 		`[{id: a, skill: cut}, {id: b, skill: cut, if: "${steps.a.txet == 'x'}"}]`:     "rules that out",
-		`[{id: a, skill: nothing}]`: "There is no skill nothing",
-		`[{id: a, skill: wrong}]`:   "names this very skill",
+		`[{id: a, skill: cut, input: {text: ${input.text}}}]`:                          "Put quotes around a value that holds an expression",
+		`[{id: a, skill: cut, input: {text: "${input.text.lowerAscii()}"}}]`:           "lower, upper, trim",
+		`[{id: a, skill: nothing}]`:                                                    "There is no skill nothing",
+		`[{id: a, skill: wrong}]`:                                                      "names this very skill",
 	} {
 		refused := server.Publish("maker", st.Spec("wrong", "1.0.0", "steps: "+steps), "").WantError(http.StatusUnprocessableEntity, "INVALID_SKILL")
 		require.Contains(t, refused.Body, said)

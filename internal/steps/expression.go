@@ -41,10 +41,14 @@ func (c *compiler) expression(source, pointer string) *expression {
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
 		reason := strings.TrimSuffix(first.Message, " (in container '')")
+		fix := `Write CEL over "input" and "steps". For the text itself, write $${.`
+		if strings.HasPrefix(reason, "undeclared reference") {
+			fix += " Besides standard CEL, there are lower, upper, trim, replace, split and join."
+		}
 		if column := first.Location.Column(); column >= 0 {
 			reason += fmt.Sprintf(", at character %d", column+1)
 		}
-		c.refuse(pointer, fmt.Sprintf("%s is not valid: %s.", e, text.Clip(reason, 300)), `Write CEL over "input" and "steps". For the text itself, write $${.`)
+		c.refuse(pointer, fmt.Sprintf("%s is not valid: %s.", e, text.Clip(reason, 300)), fix)
 		return nil
 	}
 	program, err := environment().Program(ast, programOptions()...)
@@ -81,6 +85,8 @@ func (e *expression) evaluate(ctx context.Context, scope *Scope) (ref.Val, error
 		return nil, ctx.Err()
 	case limited.Err() != nil || overLimit(err):
 		return nil, e.failed(errTooCostly)
+	case strings.HasPrefix(err.Error(), "no such overload"):
+		return nil, e.failed(fmt.Errorf("a value has a type that its operator or function does not take (%w)", err))
 	}
 	return nil, e.failed(err)
 }

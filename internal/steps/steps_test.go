@@ -65,6 +65,7 @@ func TestExpressionsKeepTypesAndDigits(t *testing.T) {
 		"${input.missing + 1}":      "no such key: missing",
 		"${input.n * input.n}":      "overflow",
 		"${input.long + 1}":         "no such overload",
+		"${input.text + 1}":         "a type that its operator or function does not take",
 		"${input.half / 0}":         "not finite",
 		"${{1: 2}}":                 "keys are not all strings",
 		"${['a', dyn(1)].join('')}": "list of strings",
