@@ -89,7 +89,7 @@ func (s *story) runWorkflows(ctx context.Context) error {
 	}
 	for i, refund := range refunds {
 		input, _ := json.Marshal(map[string]any{"message": refund.message, "amount": refund.amount, "received_on": s.until.Format("2006-01-02")}) // These always encode.
-		result, err := s.app.Invoking.Invoke(ctx, member, "", refundWorkflow, gateway.Request{Input: input, Purpose: purpose, IdempotencyKey: fmt.Sprint("demo refund ", i)})
+		result, err := s.app.Invoking.Invoke(ctx, member, "", refundWorkflow, gateway.Request{Input: input, Async: true, Purpose: purpose, IdempotencyKey: fmt.Sprint("demo refund ", i)})
 		if err != nil {
 			return err
 		}

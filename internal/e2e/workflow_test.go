@@ -185,6 +185,32 @@ func TestARunThatDoesNotFinishChargesItsCallerNothing(t *testing.T) {
 	require.Subset(t, server.Get("/audit?team=buyer").Each("items", "action"), []string{"run.reject", "call.cancel"})
 }
 
+func TestARunThatNeedsNoApprovalIsAnsweredInItsRequest(t *testing.T) {
+	t.Parallel()
+	server, shop := st.Start(t), newWorkshop(t)
+	agent := shop.open(server.Client, "cut")
+	sellSteps(server.Client, "measure", `steps:
+  - id: cut
+    skill: cut
+    input: {text: "${input.text}"}
+  - id: check
+    if: "${size(steps.cut.text) > 10}"
+    approval: {role: owner, message: Is it too long? Say so?}
+output: {count: "${size(steps.cut.text)}"}`)
+
+	short := agent.Invoke("measure", st.Object{"text": "a"}).Want(http.StatusOK)
+	require.Equal(t, []string{"5", "0.02"}, []string{short.At("data.count"), short.At("metadata.cost")})
+	require.Equal(t, []string{"done", "skipped"}, awaitRun(t, agent, "/runs/"+short.At("metadata.call_id"), "succeeded").Each("steps", "state"))
+	agent.Invoke("measure", st.Object{}).WantError(http.StatusUnprocessableEntity, "EXPRESSION_ERROR")
+	agent.Post("/skills/measure/invoke", st.Object{"input": st.Object{"text": "b"}, "async": true}).Want(http.StatusAccepted)
+
+	long := beginRun(agent, "measure", "a long text")
+	require.Equal(t, "Is it too long? Say so?", agent.Get(long).At("question"), "the caller waits until the run does")
+	server.Post(long+"/approve", atStep("check")).Want(http.StatusOK)
+	awaitRun(t, agent, long, "succeeded")
+	require.Equal(t, 1, shop.count("a long text>cut"))
+}
+
 func TestAStepWhoseOutcomeIsUnknownPausesUnlessItIsIdempotent(t *testing.T) {
 	t.Parallel()
 	server, shop := st.Start(t), newWorkshop(t)

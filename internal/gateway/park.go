@@ -54,6 +54,11 @@ func Durable(m *manifest.Manifest) bool {
 	return slices.ContainsFunc(m.Steps, func(s manifest.Step) bool { return s.Approval.Role != "" })
 }
 
+// alwaysAsks reports whether no run of a version can succeed without a person, so that its caller need not wait to see.
+func alwaysAsks(m *manifest.Manifest) bool {
+	return slices.ContainsFunc(m.Steps, func(s manifest.Step) bool { return s.Approval.Role != "" && s.If == "" })
+}
+
 // AnswersLater reports whether a version's own runs may end in Pending.
 func AnswersLater(m *manifest.Manifest) bool { return m.Limits.MaxPendingSec > 0 || Durable(m) }
 
@@ -95,7 +100,7 @@ func (g *Gateway) handOver(ctx context.Context, c *call) error {
 
 func (c *call) patienceForTurn() time.Duration {
 	switch {
-	case c.Async || Durable(c.target.Manifest):
+	case c.Async || alwaysAsks(c.target.Manifest):
 		return 0
 	case c.Patience > 0:
 		return c.Patience
