@@ -96,7 +96,7 @@ func (r *replica) requireWhole(d *Demo) {
 		require.Equal(r.t, 1, r.count(one), one)
 	}
 	require.Equal(r.t, 1, r.count("subscriptions WHERE status = 'pending'"))
-	require.Zero(r.t, r.count("holds"))
+	require.Equal(r.t, 1, r.count("holds"), "the run that waits has one")
 	require.Zero(r.t, r.count("calls WHERE outcome = 'succeeded' AND cost = 0 AND team_id <> provider_team_id AND skill_id NOT IN "+
 		"(SELECT id FROM skills WHERE name IN ('split_amount', 'add_business_days'))"))
 	require.Equal(r.t, r.count("calls WHERE cost > 0"), r.count("ledger_entries WHERE kind = 'charge'"))
