@@ -22,6 +22,7 @@ var scenarios = []scenario{
 	{"Python calls", pythonCalls},
 	{"nested calls", nestedCalls},
 	{"WebAssembly calls", wasmCalls},
+	{"edge device", edgeDevice},
 	{"search and catalogue", catalogue},
 	{"billing", billing},
 	{"dashboards", dashboards},

@@ -32,14 +32,7 @@ func main() {
 
 // wasmCalls sets two paid modules beside a warm Python skill: a small one, and one with Go's runtime in it.
 func wasmCalls(ctx context.Context, r *rig, o options) error {
-	source := filepath.Join(r.dir, "go-echo")
-	err := errors.Join(os.Mkdir(source, 0o700),
-		os.WriteFile(filepath.Join(source, "go.mod"), []byte("module echo\n\ngo 1.21\n"), 0o600),
-		os.WriteFile(filepath.Join(source, "main.go"), []byte(goEcho), 0o600))
-	if err != nil {
-		return err
-	}
-	built, err := wasmtest.BuildGo(ctx, source)
+	built, err := r.buildGoEcho(ctx)
 	if err != nil {
 		return err
 	}
@@ -49,7 +42,8 @@ func wasmCalls(ctx context.Context, r *rig, o options) error {
 	}
 	python.name = "warm-python"
 	small, goModule := *python, *python
-	if err := errors.Join(r.moduleShop(ctx, &small, "small-module", wasmtest.Echo()), r.moduleShop(ctx, &goModule, "go-module", built)); err != nil {
+	err = errors.Join(r.moduleShop(ctx, &small, echoManifest, "small-module", wasmtest.Echo()), r.moduleShop(ctx, &goModule, echoManifest, "go-module", built))
+	if err != nil {
 		return err
 	}
 	targets := []*target{python, &small, &goModule}
@@ -60,9 +54,20 @@ func wasmCalls(ctx context.Context, r *rig, o options) error {
 	return err
 }
 
-// moduleShop is shop for a module. It points t at the new skill.
-func (r *rig) moduleShop(ctx context.Context, t *target, name string, module []byte) error {
-	archive, err := bundle.Files{"skill.yaml": fmt.Appendf(nil, echoManifest+"module: skill.wasm\n", name), "skill.wasm": module}.Zip()
+func (r *rig) buildGoEcho(ctx context.Context) ([]byte, error) {
+	source := filepath.Join(r.dir, "go-echo")
+	err := errors.Join(os.MkdirAll(source, 0o700),
+		os.WriteFile(filepath.Join(source, "go.mod"), []byte("module echo\n\ngo 1.21\n"), 0o600),
+		os.WriteFile(filepath.Join(source, "main.go"), []byte(goEcho), 0o600))
+	if err != nil {
+		return nil, err
+	}
+	return wasmtest.BuildGo(ctx, source)
+}
+
+// moduleShop is shop for a module. It points t at the new skill, whose manifest has a %s for the name.
+func (r *rig) moduleShop(ctx context.Context, t *target, manifest, name string, module []byte) error {
+	archive, err := bundle.Files{"skill.yaml": fmt.Appendf(nil, manifest+"module: skill.wasm\n", name), "skill.wasm": module}.Zip()
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,7 @@ func (c *edgeCommand) Run(ctx context.Context, t Terminal) (err error) {
 			return err
 		}
 	}
+	device.Rest()
 
 	ctx, stop := context.WithCancel(ctx)
 	var syncing sync.WaitGroup

@@ -66,7 +66,7 @@ func Open(config Config) (*Device, error) {
 	// Only the runners that reach no network.
 	local := map[manifest.Kind]gateway.Runner{manifest.Python: runners.Python, manifest.WASM: runners.WASM}
 	d.gateway = gateway.New(newMeter(d.counts), local, clock.System{}, func(context.Context, gateway.BreakerEvent) {})
-	d.resting = time.AfterFunc(restAfter, d.rest)
+	d.resting = time.AfterFunc(restAfter, d.Rest)
 
 	stored, err := f.readHoldings()
 	if err != nil {
@@ -92,10 +92,11 @@ func (d *Device) Close() error {
 	return d.folder.close()
 }
 
-// rest gives memory back. A module's machine code stays in the folder, so it is not compiled again.
-func (d *Device) rest() {
+// Rest gives memory back. A module's machine code stays in the folder, so it is not compiled again.
+func (d *Device) Rest() {
 	d.runners.WASM.DropIdle(0)
 	// Machine code is unmapped by finalizers, and what those hold goes in the collection after.
 	debug.FreeOSMemory()
 	debug.FreeOSMemory()
+	unmapProgram()
 }
