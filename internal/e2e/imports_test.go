@@ -282,3 +282,14 @@ paths:
 	require.True(t, slices.ContainsFunc(again.Each("skipped", "reason"), func(reason string) bool { return strings.Contains(reason, "offered as listPets 1.0.1") }))
 	require.Equal(t, 1, countRows(t, admin, "skill_imports"))
 }
+
+func TestADocumentSavedWithOtherSpacesOrAccentsIsTheSameImport(t *testing.T) {
+	admin, owner := importer(t)
+	service := st.Upstream(t, st.Echo)
+	for _, title := range []string{"Cafe\u0301 pets", "Café pets", "Café\u00a0pets", "Café  pets"} {
+		document := "openapi: 3.0.3\ninfo: {title: " + title + "}\npaths: {/pets: {get: {}}}"
+		made := owner.Post(importsPath, st.Object{"base_url": service, "openapi": document}).Want(http.StatusCreated)
+		require.JSONEq(t, `{"imported": 1}`, owner.Get(importsPath+"/"+made.At("id")).At("counts"), "%+q", title)
+		require.Equal(t, 1, countRows(t, admin, "skills"), "%+q", title)
+	}
+}

@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
+	"skillyard/internal/db"
 	"skillyard/internal/fault"
 	"skillyard/internal/foreign"
 	"skillyard/internal/foreign/mcptools"
@@ -121,10 +124,11 @@ func checkAddress(field, address string) error {
 // read returns what the origin offers now, and the import that it would be if it is new.
 func (s *Service) read(ctx context.Context, teamID int64, o Origin) (reading foreign.Reading, i Import, err error) {
 	i = Import{TeamID: teamID, Kind: MCP, Address: o.MCPURL, Origin: o, Document: o.Document}
+	var documentTitle string
 	if o.MCPURL != "" {
 		reading, err = s.readServer(ctx, teamID, o)
 	} else if reading, err = openapi.Read(o.Document, openapi.Options{BaseURL: o.BaseURL, Secrets: o.Secrets, SecretSuffix: o.SecretSuffix}); err == nil {
-		i.Kind, i.Address, i.Identity = OpenAPI, o.BaseURL, reading.Title
+		i.Kind, i.Address, documentTitle = OpenAPI, o.BaseURL, reading.Title
 		if i.Address == "" && len(reading.Candidates) > 0 {
 			if u, err := url.Parse(reading.Candidates[0].Endpoints.HTTP); err == nil {
 				i.Address = u.Scheme + "://" + u.Host
@@ -139,9 +143,24 @@ func (s *Service) read(ctx context.Context, teamID int64, o Origin) (reading for
 	if u, err := url.Parse(i.Address); err == nil {
 		host = cmp.Or(u.Host, host)
 	}
-	i.Title, i.Secrets = text.Clip(cmp.Or(strings.Join(strings.Fields(reading.Title), " "), host), maxTitle), reading.Secrets
-	i.Identity = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", i.Kind, i.Identity, strings.TrimRight(i.Address, "/"))))
-	return reading, i, nil
+	i.Title, i.Secrets = text.Clip(cmp.Or(text.OneLine(reading.Title), host), maxTitle), reading.Secrets
+	err = i.identify(s.DB.Read(ctx), documentTitle)
+	return reading, i, err
+}
+
+// identify takes titles that look alike as one, however an editor saved their spaces and accents.
+// A stored identity may be of the title as it was written, and is then kept.
+func (i *Import) identify(tx db.Tx, title string) error {
+	of := func(title string) string {
+		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", i.Kind, title, strings.TrimRight(i.Address, "/"))))
+	}
+	var stored int64
+	err := tx.Model(&Import{}).Where("team_id = ? AND identity = ?", i.TeamID, of(title)).Count(&stored).Error
+	if stored == 0 {
+		title = norm.NFC.String(text.OneLine(title))
+	}
+	i.Identity = of(title)
+	return err
 }
 
 func (s *Service) readServer(ctx context.Context, teamID int64, o Origin) (foreign.Reading, error) {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"skillyard/internal/fault"
 	"skillyard/internal/foreign"
 	"skillyard/internal/manifest"
@@ -74,8 +76,9 @@ func readBy(now func() time.Time, content []byte, options Options) (foreign.Read
 	if err != nil {
 		return foreign.Reading{}, err
 	}
-	d := &document{Options: options, root: root, title: root.child("info").text("title"), patterns: map[string]bool{}, names: map[string]bool{}}
-	d.input, d.output, d.reading.Title = newConverter(d, "readOnly"), newConverter(d, "writeOnly"), d.title
+	title := root.child("info").text("title")
+	d := &document{Options: options, root: root, title: norm.NFC.String(text.OneLine(title)), patterns: map[string]bool{}, names: map[string]bool{}}
+	d.input, d.output, d.reading.Title = newConverter(d, "readOnly"), newConverter(d, "writeOnly"), title
 	operations := d.operations()
 	if len(operations)+len(d.reading.Skipped) > foreign.MaxCandidates {
 		return foreign.Reading{}, refusal("The document has more than %d operations. Split it into smaller ones.", foreign.MaxCandidates)
