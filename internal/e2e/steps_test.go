@@ -36,6 +36,12 @@ output: {n: "${steps.pack.n}", text: "${steps.pack.text}", trimmed: "${steps.tri
 
 	lacking := agent.Invoke("chain", st.Object{"text": "d"}).WantError(http.StatusUnprocessableEntity, "EXPRESSION_ERROR")
 	require.Contains(t, lacking.At("error_message"), `"cut"`)
+
+	sellSteps(server.Client, "hasty", "runtime_constraints: {timeout_ms: 300}\nsteps: [{id: slow, skill: cut, input: {text: e}}]")
+	shop.on("e>cut", hangUntilCutOff)
+	late := agent.Invoke("hasty", st.Object{}).WantError(http.StatusGatewayTimeout, "TIMEOUT")
+	require.Contains(t, late.At("error_message"), `Stopped at the step "slow"`)
+	require.Equal(t, "/steps/slow", late.At("details.0.path"))
 	require.Equal(t, "0.04", server.Balance("buyer", "spent"), "only a success is charged")
 }
 

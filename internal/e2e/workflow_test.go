@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -209,6 +210,29 @@ output: {count: "${size(steps.cut.text)}"}`)
 	server.Post(long+"/approve", atStep("check")).Want(http.StatusOK)
 	awaitRun(t, agent, long, "succeeded")
 	require.Equal(t, 1, shop.count("a long text>cut"))
+}
+
+func TestARunWaitsOutAShortRateLimitOfAStepsOwnSkill(t *testing.T) {
+	t.Parallel()
+	server, shop := st.Start(t), newWorkshop(t)
+	agent := shop.open(server.Client, "pay", "brisk runtime_constraints: {rate_limit: 1/second}", "rare runtime_constraints: {rate_limit: 1/hour}")
+	sellSteps(server.Client, "wrapped", `steps:
+  - {id: pay, skill: pay, input: {text: once}}
+  - {id: a, skill: brisk}
+  - {id: b, skill: brisk}
+  - {id: c, skill: brisk}`)
+	finish := func(skill, state string) *st.Reply {
+		sellSteps(server.Client, "twice_"+skill, fmt.Sprintf("steps: [{id: check, approval: {role: owner}}, {id: a, skill: %[1]s}, {id: b, skill: %[1]s}]", skill))
+		run := beginRun(agent, "twice_"+skill, "")
+		awaitRun(t, agent, run, "waiting")
+		server.Post(run+"/approve", atStep("check")).Want(http.StatusOK)
+		return awaitRun(t, agent, run, state)
+	}
+	finish("brisk", "succeeded")
+	require.Equal(t, "0.04", server.Balance("maker", "spent"))
+	require.Equal(t, "RATE_LIMITED", finish("rare", "failed").At("error_code"))
+	require.Equal(t, "RATE_LIMITED", finish("wrapped", "failed").At("error_code"))
+	require.Equal(t, 1, shop.count("once>pay"), "a skill that has begun its work is not run again")
 }
 
 func TestAStepWhoseOutcomeIsUnknownPausesUnlessItIsIdempotent(t *testing.T) {

@@ -31,7 +31,7 @@ func (g *Gateway) deadline(outer context.Context, c *call, next handler) error {
 	case wasTerminated(ctx):
 		c.end(outcome, fault.New(fault.SkillDisabled, "The owner of %s ended its running calls.", c.access.Skill).Because(errTerminated))
 	case ctx.Err() != nil && (outcome == Unknown || outcome == NotSent):
-		c.end(outcome, TimedOut(c.access.Skill, c.timeout()))
+		c.end(outcome, c.last.Overdue(c.access.Skill, c.timeout()))
 	}
 	return err
 }

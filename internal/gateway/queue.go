@@ -46,7 +46,7 @@ func (g *Gateway) queue(ctx context.Context, c *call, next handler) error {
 		}
 		return next(ctx, c)
 	}
-	refusal := fault.New(fault.RateLimited, "%s is running %d calls, which is its limit. Try again in a second.", c.access.Skill, limit)
+	refusal := fault.New(fault.RateLimited, "%s is running %d calls, which is its limit. Try again in a second.", c.access.Skill, limit).Because(errAtLimit)
 	refusal.RetryAfter = time.Second
 	return c.reject(refusal)
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -57,6 +58,12 @@ func (b *bucket) hear(fullAt int64) {
 	b.fullAt = max(b.fullAt, fullAt+b.untold)
 }
 
+var errAtLimit = errors.New("the skill is at its limit")
+
+// TurnedAway reports whether the skill's own rate or concurrency limit kept it from running.
+// A RATE_LIMITED that it relays from a child is not that, since it may have done some of its work.
+func (r *Result) TurnedAway() bool { return r.Err != nil && errors.Is(r.Err, errAtLimit) }
+
 // limitRate gives each calling team a token bucket.
 func (g *Gateway) limitRate(ctx context.Context, c *call, next handler) error {
 	limit := c.target.Manifest.Limits.Rate
@@ -73,7 +80,7 @@ func (g *Gateway) limitRate(ctx context.Context, c *call, next handler) error {
 		return next(ctx, c)
 	}
 	wait = wholeSeconds(wait)
-	refusal := fault.New(fault.RateLimited, "%s allows each team %d calls in %s. Try again in %s.", c.access.Skill, limit.Calls, periodOf(limit), wait)
+	refusal := fault.New(fault.RateLimited, "%s allows each team %d calls in %s. Try again in %s.", c.access.Skill, limit.Calls, periodOf(limit), wait).Because(errAtLimit)
 	refusal.RetryAfter = wait
 	c.decide("rate", "Refused: the team has used its burst of %d.", limit.Burst)
 	return c.reject(refusal)

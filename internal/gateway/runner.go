@@ -83,6 +83,8 @@ type Reply struct {
 
 	// ownCode is the skill's code for a failure that Err reports as SKILL_FAILED.
 	ownCode fault.Code
+	// step is the one at which a skill made of steps stopped.
+	step string
 }
 
 // Network is the time that an attempt spent before it could send.

@@ -38,7 +38,7 @@ func (s *Set) runBelow(ctx context.Context, ancestors []string, skill Peer, inpu
 		Nested: offline{s, m, append(slices.Clip(ancestors), m.Name), peers}, Depth: len(ancestors),
 	}))
 	if ctx.Err() != nil && (reply.Outcome == gateway.Unknown || reply.Outcome == gateway.NotSent) {
-		reply.Err = gateway.TimedOut(m.Name, m.Limits.Timeout())
+		reply.Err = reply.Overdue(m.Name, m.Limits.Timeout())
 	}
 	return reply
 }

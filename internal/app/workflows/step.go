@@ -59,7 +59,7 @@ func (t *turn) advance(ctx context.Context, planned *steps.Step, step *workflow.
 		if err != nil {
 			return nil, err
 		}
-		return new(runner.Stopped(step.Name, gateway.Reply{Outcome: f.Outcome, Err: f.Err})), nil
+		return new(gateway.Reply{Outcome: f.Outcome, Err: f.Err}.StoppedAt(step.Name)), nil
 	}
 	return new(cutOff()), nil
 }
@@ -125,9 +125,21 @@ func (t *turn) takeUp(ctx context.Context, planned *steps.Step, step *workflow.S
 	return t.conclude(ctx, step, result, err)
 }
 
+// call spends up to half the step's time on waiting out its skill's limits, since a run that fails loses its approvals.
 func (t *turn) call(ctx context.Context, step *workflow.Step, input json.RawMessage) (*gateway.Result, error) {
 	t.called = true
-	return t.Nested.Call(ctx, gateway.Child{Skill: step.Skill, Version: step.Version, Input: input, IdempotencyKey: step.Key})
+	child := gateway.Child{Skill: step.Skill, Version: step.Version, Input: input, IdempotencyKey: step.Key}
+	for latest := time.Now().Add(t.Program.Manifest.Limits.Timeout() / 2); ; {
+		result, err := t.Nested.Call(ctx, child)
+		if err != nil || !result.TurnedAway() || result.Err.RetryAfter > time.Until(latest) {
+			return result, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(result.Err.RetryAfter):
+		}
+	}
 }
 
 // conclude commits what came of a try. If that cannot be told yet, the step stays as it is for a later turn.

@@ -22,8 +22,5 @@ func Broken(id string, err error) gateway.Reply {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		reply = gateway.Reply{Outcome: gateway.Unknown, Err: fault.New(fault.Timeout, "The time ran out.")}
 	}
-	if id == "" {
-		return reply
-	}
-	return Stopped(id, reply)
+	return reply.StoppedAt(id)
 }

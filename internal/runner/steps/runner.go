@@ -4,7 +4,6 @@ package steps
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
@@ -75,10 +74,10 @@ func runStep(ctx context.Context, attempt gateway.Attempt, step *steps.Step, sco
 		return nil, nil
 	case step.Asks() && attempt.Trial:
 		// Not taken as approved: what follows may be the very thing that needs a person.
-		return nil, new(Stopped(step.ID, gateway.Reply{Outcome: gateway.Refused, Err: fault.Refusal(string(NeedsApproval),
-			"It waits for an approval, which a trial run cannot get. Publish a draft, and call that.")}))
+		return nil, new(gateway.Reply{Outcome: gateway.Refused, Err: fault.Refusal(string(NeedsApproval),
+			"It waits for an approval, which a trial run cannot get. Publish a draft, and call that.")}.StoppedAt(step.ID))
 	case step.Asks():
-		return nil, new(Stopped(step.ID, gateway.Reply{Outcome: gateway.Failed, Err: fault.New(fault.Unavailable, "It waits for an approval, which this call cannot do.")}))
+		return nil, new(gateway.Reply{Outcome: gateway.Failed, Err: fault.New(fault.Unavailable, "It waits for an approval, which this call cannot do.")}.StoppedAt(step.ID))
 	}
 	input, err := step.InputIn(ctx, scope)
 	if err != nil {
@@ -91,14 +90,5 @@ func runStep(ctx context.Context, attempt gateway.Attempt, step *steps.Step, sco
 	case ctx.Err() == nil && attempt.Program.Manifest.Survives(step.Skill):
 		return nil, nil
 	}
-	return nil, new(Stopped(step.ID, gateway.Relay(result, err)))
-}
-
-// Stopped names the step in the reply that ends a run.
-func Stopped(id string, reply gateway.Reply) gateway.Reply {
-	named := *reply.Err
-	named.Message = fmt.Sprintf("Stopped at the step %q. %s", id, named.Message)
-	named.Details = append([]fault.Detail{{Path: "/steps/" + id, Message: "The run stopped here."}}, named.Details...)
-	reply.Err = &named
-	return reply
+	return nil, new(gateway.Relay(result, err).StoppedAt(step.ID))
 }
