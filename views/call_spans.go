@@ -41,14 +41,17 @@ func callSpans(ctx context.Context, call history.Call) []ui.Span {
 
 func decisionSpan(call history.Call, d gateway.Decision) ui.Span {
 	span := ui.Span{Label: ui.Words(d.Stage), Depth: 1, Start: d.At, Moment: true, Note: d.Reason}
+	link := "Open the backup's call"
 	switch d.Stage {
+	case "call":
+		link = "Open its call"
 	case "version":
 		span.Label += " " + call.Version
 	case "rate":
 		span.Label = "Rate limit"
 	}
 	if d.CallID != "" {
-		span.Link = ui.Link{Label: "Open the backup's call", URL: "/calls/" + d.CallID}
+		span.Link = ui.Link{Label: link, URL: "/calls/" + d.CallID}
 	}
 	return span
 }

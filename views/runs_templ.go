@@ -324,8 +324,8 @@ func runTable(runs []query.Run) templ.Component {
 	})
 }
 
-// RunLink leads from a call's page to its run's.
-func RunLink(id uuid.UUID) templ.Component {
+// runLink leads from a call's page to its run's.
+func runLink(id uuid.UUID) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

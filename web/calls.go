@@ -43,8 +43,12 @@ func showCall(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if call.Open != nil {
-		return v.page("Call to "+call.Skill, views.PendingCall(call, v.app.Deferring.MayCancel(v.actor, call.Call) == nil))
+	isRun, err := v.app.Workflows.IsRun(v.ctx, call.ID)
+	if err != nil {
+		return err
 	}
-	return v.page("Call to "+call.Skill, views.Call(call, v.callRefundForm()))
+	if call.Open != nil {
+		return v.page("Call to "+call.Skill, views.PendingCall(call, isRun, v.app.Deferring.MayCancel(v.actor, call.Call) == nil))
+	}
+	return v.page("Call to "+call.Skill, views.Call(call, isRun, v.callRefundForm()))
 }

@@ -18,7 +18,7 @@ const refundWorkflow = "promise_refund"
 
 const refundSpec = `name: ` + refundWorkflow + `
 version: 1.0.0
-description: Route a refund request and date its payment, once an owner has approved any amount above 100 (demo). Use before promising a refund.
+description: Route and date a refund, with an owner's approval above 100 (demo). Use when about to promise one.
 category: support
 tags: [refund, approval, workflow]
 input_schema:

@@ -304,6 +304,9 @@ func TestARunIsAnsweredFromItsPage(t *testing.T) {
 	for _, path := range []string{"/", "/runs", "/runs?for=me"} {
 		require.Contains(t, page(owner, path), `href="`+run+`"`, path)
 	}
+	require.Contains(t, page(owner, callOfRun(run)), `href="`+run+`"`)
+	require.Contains(t, page(owner, "/skills/ship"), "May wait for")
+	require.Contains(t, page(owner, run), "the role owner. With no answer")
 	require.Contains(t, page(owner, run), "Send parcel&gt;cut?")
 	require.Contains(t, page(owner, run), `value="approve"`)
 	require.NotContains(t, page(member, run), `value="approve"`)
@@ -313,7 +316,11 @@ func TestARunIsAnsweredFromItsPage(t *testing.T) {
 	require.Contains(t, page(owner, run), `value="again"`)
 	require.NotContains(t, page(member, run), `value="again"`)
 	press(run, "step=last&answer=again")
-	awaitRun(t, agent, run, "succeeded")
+	child := awaitRun(t, server.Client, run, "succeeded").At("steps.0.call_id")
+	maker := signedIn(t, server, server.Member("maker", "owner"), "owner@maker.example")
+	require.Contains(t, page(maker, callOfRun(run)), `href="`+run+`"`)
+	require.Contains(t, page(maker, callOfRun(run)), "Open its call")
+	require.Contains(t, page(maker, "/calls/"+child), "From a skill of maker")
 
 	for state, send := range map[string][2]string{"rejected": {"", "step=check&answer=reject"}, "cancelled": {"/cancel", ""}} {
 		run := beginRun(agent, "ship", state)

@@ -23,7 +23,7 @@ func (in *inspection) checkReach(ctx context.Context, skill *manifest.Skill) (fi
 		if err != nil {
 			return nil, err
 		}
-		if len(versions) > 0 && gateway.AnswersLater(versions[0]) {
+		if len(versions) > 0 && versions[0].AnswersLater() {
 			findings = append(findings, skill.Finding(manifest.Warning, "dependency-answers-later", pointer,
 				fmt.Sprintf("%s %s may answer later, so another skill's call to it fails.", versions[0].Name, versions[0].Version), "Have your callers call it themselves."))
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"skillyard/internal/fault"
-	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/runner"
 )
@@ -31,7 +30,7 @@ func (t trial) peersOf(ctx context.Context, skill *manifest.Skill) (peers []runn
 	if need := ownNeed(m); need != "" && !t.online {
 		return nil, because("the skill needs "+need, goOnline)
 	}
-	if gateway.Durable(m) {
+	if m.Durable() {
 		return nil, because("the skill may wait for an approval", useADraft)
 	}
 	needed, missing := runner.Needed(m, t.peers)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"skillyard/internal/authz"
-	"skillyard/internal/gateway"
 	"skillyard/internal/manifest"
 	"skillyard/internal/steps"
 )
@@ -15,12 +14,12 @@ import (
 func (in *inspection) checkWaits(ctx context.Context, skill *manifest.Skill, versions steps.Versions) (findings manifest.Findings, err error) {
 	m := skill.Manifest
 	for i, step := range m.Steps {
-		if known := versions[step.Skill]; len(known) > 0 && !slices.ContainsFunc(known, func(v *manifest.Manifest) bool { return !gateway.AnswersLater(v) }) {
+		if known := versions[step.Skill]; len(known) > 0 && !slices.ContainsFunc(known, func(v *manifest.Manifest) bool { return !v.AnswersLater() }) {
 			findings = append(findings, skill.Finding(manifest.Error, "step-answers-later", fmt.Sprintf("/steps/%d/skill", i),
 				step.Skill+" may answer later, so a step cannot wait for it.", "Have callers call it directly or, if it is a workflow, copy its steps."))
 		}
 	}
-	if !gateway.Durable(m) {
+	if !m.Durable() {
 		return findings, nil
 	}
 	for _, setting := range []struct {

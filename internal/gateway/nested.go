@@ -21,8 +21,6 @@ type Nested interface {
 	Call(ctx context.Context, child Child) (*Result, error)
 	// Choose gives the version that Call would run, and runs nothing.
 	Choose(ctx context.Context, child Child) (Target, error)
-	// Lineage is what to store in order to make more calls later, through NewNested.
-	Lineage() Lineage
 }
 
 // Child is a call that a skill asks for. Only Skill is needed.
@@ -35,20 +33,20 @@ type Child struct {
 	IdempotencyKey string
 }
 
-// Lineage is what a call hands down to the calls that it makes. Its JSON form may be stored.
+// Lineage is what a call hands down to the calls that it makes.
 type Lineage struct {
-	CallID      string `json:"call_id"`
-	Traceparent string `json:"traceparent"`
+	CallID      string
+	Traceparent string
 	// TeamID is the team that the first call came from.
-	TeamID         int64                   `json:"team_id"`
-	EndUser        string                  `json:"end_user,omitempty"`
-	Purpose        string                  `json:"purpose,omitempty"`
-	ConsentID      string                  `json:"consent_id,omitempty"`
-	Classification manifest.Classification `json:"classification"`
+	TeamID         int64
+	EndUser        string
+	Purpose        string
+	ConsentID      string
+	Classification manifest.Classification
 	// Marked is true if this skill, or one above it, marks fields as sensitive.
-	Marked bool `json:"marked,omitempty"`
+	Marked bool
 	// Chain names the skills from the first call's down to this one.
-	Chain []string `json:"chain"`
+	Chain []string
 }
 
 // Admit says why the last skill of the chain, whose manifest is m, may not make this call.
@@ -123,8 +121,6 @@ func (c *call) secrets() (values []string) {
 	}
 	return values
 }
-
-func (n *nested) Lineage() Lineage { return n.lineage }
 
 func (n *nested) Choose(ctx context.Context, child Child) (Target, error) {
 	request, err := n.request(ctx, child)

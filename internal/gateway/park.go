@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"skillyard/internal/calls"
 	"skillyard/internal/fault"
 	"skillyard/internal/manifest"
 	"skillyard/internal/money"
@@ -42,16 +41,8 @@ type Parked struct {
 
 // Later is what an attempt gets if it may answer Pending.
 type Later struct {
-	Parties
-	EndUser   calls.EndUser
-	Sensitive bool
 	// CallbackURL and CallbackToken are how a skill finishes the call. A workflow has neither.
 	CallbackURL, CallbackToken string
-}
-
-// Durable reports whether a version is a workflow: steps that keep their own progress, and wait for approvals.
-func Durable(m *manifest.Manifest) bool {
-	return slices.ContainsFunc(m.Steps, func(s manifest.Step) bool { return s.Approval.Role != "" })
 }
 
 // alwaysAsks reports whether no run of a version can succeed without a person, so that its caller need not wait to see.
@@ -59,17 +50,14 @@ func alwaysAsks(m *manifest.Manifest) bool {
 	return slices.ContainsFunc(m.Steps, func(s manifest.Step) bool { return s.Approval.Role != "" && s.If == "" })
 }
 
-// AnswersLater reports whether a version's own runs may end in Pending.
-func AnswersLater(m *manifest.Manifest) bool { return m.Limits.MaxPendingSec > 0 || Durable(m) }
-
 // Long reports whether a call to a version may be answered "pending" if it has a Patience.
-func Long(m *manifest.Manifest) bool { return m.Limits.Timeout() > longCall || AnswersLater(m) }
+func Long(m *manifest.Manifest) bool { return m.Limits.Timeout() > longCall || m.AnswersLater() }
 
 // park takes a call that may be answered "pending" out of the pipeline. Resume puts it back.
 func (g *Gateway) park(ctx context.Context, c *call, next handler) error {
 	m := c.target.Manifest
 	switch {
-	case !c.Async && !AnswersLater(m) && (c.Patience == 0 || !Long(m)):
+	case !c.Async && !m.AnswersLater() && (c.Patience == 0 || !Long(m)):
 		return next(ctx, c)
 	case c.Parent != nil:
 		return c.reject(fault.New(fault.InvalidRequest, "%s may answer later, so another skill cannot wait for it. Call it directly.", c.access.Skill))

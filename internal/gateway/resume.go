@@ -60,13 +60,13 @@ func (g *Gateway) Resume(ctx context.Context, t *Turn) (pending *Reply, err erro
 		defer cancel(nil)
 		defer context.AfterFunc(ctx, func() { cancel(ErrInterrupted) })()
 		err := next(inner, c)
-		if ctx.Err() != nil && c.result.Outcome != Succeeded && c.result.Outcome != Refused && (c.result.Outcome != Pending || Durable(c.target.Manifest)) {
+		if ctx.Err() != nil && c.result.Outcome != Succeeded && c.result.Outcome != Refused && (c.result.Outcome != Pending || c.target.Manifest.Durable()) {
 			return ErrInterrupted
 		}
 		return err
 	}
 	stages := []stage{g.settle, g.timeTurn, g.checkInput, g.cache, g.provision, g.fallBack, g.deadline, interruptible, g.retry, g.breaker}
-	if Durable(c.target.Manifest) {
+	if c.target.Manifest.Durable() {
 		// Its steps have their own retries, breakers and fallbacks.
 		stages = []stage{g.settle, g.timeTurn, g.provision, g.deadline, interruptible}
 	}
@@ -85,7 +85,7 @@ func (g *Gateway) timeTurn(ctx context.Context, c *call, next handler) error {
 	began := time.Now()
 	err := next(ctx, c)
 	c.turn.Worked += time.Since(began)
-	if Durable(c.target.Manifest) {
+	if c.target.Manifest.Durable() {
 		c.ran = c.turn.Worked
 	}
 	if c.result.Outcome == Pending && c.result.Err != nil {
@@ -141,10 +141,10 @@ func (g *Gateway) recall(t *Turn) *call {
 
 // later is nil unless the attempt may answer Pending.
 func (c *call) later() *Later {
-	if c.turn == nil || !AnswersLater(c.target.Manifest) {
+	if c.turn == nil || !c.target.Manifest.AnswersLater() {
 		return nil
 	}
-	later := &Later{Parties: c.parties, EndUser: c.endUser, Sensitive: c.classification().Sensitive()}
+	later := &Later{}
 	if c.turn.CallbackToken != "" {
 		later.CallbackURL, later.CallbackToken = c.turn.CallbackURL, c.turn.CallbackToken
 	}

@@ -76,7 +76,7 @@ func (r *Runnable) checkOutput(data []byte) *fault.Error {
 func (r *Runnable) checkPending(taskID string) *fault.Error {
 	const maxTaskID = 255
 	switch {
-	case Durable(r.Manifest):
+	case r.Manifest.Durable():
 	case r.Manifest.Limits.MaxPendingSec == 0:
 		return fault.New(fault.SkillFailed, "The skill answered pending, but has no callback: its manifest sets no runtime_constraints.max_pending_sec.")
 	case strings.TrimSpace(taskID) == "" || utf8.RuneCountInString(taskID) > maxTaskID:

@@ -62,7 +62,7 @@ type AttemptTrace struct {
 type Decision struct {
 	// At is from the start of the call.
 	At time.Duration `json:"at"`
-	// Stage is "version", "rate", "cache", "queue", "breaker", "retry" or "fallback".
+	// Stage is "version", "rate", "cache", "queue", "breaker", "retry", "fallback", "call" or "async".
 	Stage  string `json:"stage"`
 	Reason string `json:"reason"`
 	// CallID is the call that a backup skill answered, if this decision made one.

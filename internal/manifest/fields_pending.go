@@ -1,5 +1,15 @@
 package manifest
 
+import "slices"
+
+// Durable reports whether a version is a workflow: steps that keep their own progress, and wait for approvals.
+func (m *Manifest) Durable() bool {
+	return slices.ContainsFunc(m.Steps, func(s Step) bool { return s.Approval.Role != "" })
+}
+
+// AnswersLater reports whether a version may answer "pending" to a call that is not async.
+func (m *Manifest) AnswersLater() bool { return m.Limits.MaxPendingSec > 0 || m.Durable() }
+
 // readPending comes after readKind, since only some kinds of skill can be given a callback.
 func (r *reader) readPending() {
 	v := r.limit("max_pending_sec")

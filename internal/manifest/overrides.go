@@ -40,9 +40,15 @@ var Settings = []Setting{
 
 const memorySetting = "memory_mb"
 
-// Affects reports whether the setting means anything to a kind of skill.
-func (s Setting) Affects(kind Kind) bool {
-	return s.Name != memorySetting || kind == Python || kind == WASM
+// workflowSettings leaves out retries and the breaker, which only a workflow's steps have.
+var workflowSettings = []string{TimeoutSetting, "rate_limit", "max_concurrency"}
+
+// Affects reports whether the setting means anything to a skill.
+func (s Setting) Affects(m *Manifest) bool {
+	if m.Durable() {
+		return slices.Contains(workflowSettings, s.Name)
+	}
+	return s.Name != memorySetting || m.Kind == Python || m.Kind == WASM
 }
 
 func wholeSetting(name, label, hint string, allowed span, field func(*Manifest) *int) Setting {
@@ -88,8 +94,8 @@ func (s Setting) set(m *Manifest, written string) Findings {
 	return r.findings
 }
 
-// With returns the overrides after some changes to those of a skill of this kind. An empty value removes one.
-func (o Overrides) With(changes Overrides, kind Kind) (Overrides, error) {
+// With returns the overrides after some changes to those of a skill with this manifest. An empty value removes one.
+func (o Overrides) With(changes Overrides, m *Manifest) (Overrides, error) {
 	after := Overrides{}
 	maps.Copy(after, o)
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
@@ -102,8 +108,12 @@ func (o Overrides) With(changes Overrides, kind Kind) (Overrides, error) {
 			delete(after, name)
 			continue
 		}
-		if !setting.Affects(kind) {
-			return nil, fault.Field(name, "%s has no effect on a skill of the kind %s.", quote(name), kind)
+		if !setting.Affects(m) {
+			what := "a skill of the kind " + string(m.Kind)
+			if m.Durable() {
+				what = "a workflow"
+			}
+			return nil, fault.Field(name, "%s has no effect on %s.", quote(name), what)
 		}
 		var scratch Manifest
 		if findings := setting.set(&scratch, written); len(findings) > 0 {

@@ -15,7 +15,7 @@ func TestOverridesFollowTheManifestsRules(t *testing.T) {
 	overrides, err := manifest.Overrides{"max_concurrency": "3", "reset_timeout_sec": "9"}.With(manifest.Overrides{
 		"timeout_ms": " 2500.0 ", "max_retries": "2", "rate_limit": "None", "failure_threshold": "0.25", "max_concurrency": "",
 		"memory_mb": "64", "rolling_window_ms": "5000", "half_open_threshold": "4",
-	}, manifest.Python)
+	}, &manifest.Manifest{Kind: manifest.Python})
 	require.NoError(t, err)
 	require.Equal(t, "2500", overrides["timeout_ms"])
 	tuned := overrides.Over(declared)
@@ -28,7 +28,7 @@ func TestOverridesFollowTheManifestsRules(t *testing.T) {
 		"rate_limit=fast": "10/minute", "failure_threshold=1.5": "a rate below 1", "memory_mb=64": "no effect", "price=0": "These can: timeout_ms",
 	} {
 		name, value, _ := strings.Cut(given, "=")
-		_, err := overrides.With(manifest.Overrides{name: value}, manifest.HTTP)
+		_, err := overrides.With(manifest.Overrides{name: value}, &manifest.Manifest{Kind: manifest.HTTP})
 		require.ErrorContains(t, err, says, given)
 	}
 }

@@ -46,10 +46,8 @@ type offline struct {
 	peers []Peer
 }
 
-func (o offline) Lineage() gateway.Lineage { return gateway.Lineage{Chain: o.chain} }
-
 func (o offline) peer(child gateway.Child) (Peer, error) {
-	d, err := o.Lineage().Admit(o.manifest, child)
+	d, err := gateway.Lineage{Chain: o.chain}.Admit(o.manifest, child)
 	if err != nil {
 		return Peer{}, err
 	}
@@ -75,7 +73,7 @@ func (o offline) Call(ctx context.Context, child gateway.Child) (*gateway.Result
 		return nil, err
 	}
 	m := peer.Manifest
-	if gateway.AnswersLater(m) {
+	if m.AnswersLater() {
 		return nil, gateway.CannotCall("%s may answer later, so %s cannot wait for it.", m.Name, o.manifest.Name)
 	}
 	result := &gateway.Result{Skill: m.Name, Version: m.Version}

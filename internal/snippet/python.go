@@ -25,12 +25,26 @@ import urllib.request
     )
     try:
         with urllib.request.urlopen(request) as reply:
-            return json.load(reply%[9]s)["data"]
+            %[9]s
     except urllib.error.HTTPError as error:
         raise %[6]s(error.read().decode()) from None
 
 
 `
+
+// pythonPoll reads the answer of a skill that may finish later. A poll is free, and is 200 however the call stands.
+const pythonPoll = `result = json.load(reply%[1]s)
+        while result["status"] == "pending":
+            time.sleep(1)
+            poll = urllib.request.Request(
+                %[2]q + result["metadata"]["call_id"],
+                headers=request.headers,
+            )
+            with urllib.request.urlopen(poll) as reply:
+                result = json.load(reply%[1]s)
+        if result["status"] == "error":
+            raise %[3]s(result["error_code"] + ": " + result["error_message"])
+        return result["data"]`
 
 // pythonToJSON writes a Decimal digit for digit, which json.dumps cannot.
 const pythonToJSON = `def to_json(value):
@@ -75,9 +89,9 @@ func (c Call) LangChain() string {
 }
 
 func (c Call) python(imports, exception string) string {
-	importOS, key := "import os\n", `"Bearer " + os.environ["SKILLYARD_KEY"]`
+	standard, key := "import os\n", `"Bearer " + os.environ["SKILLYARD_KEY"]`
 	if c.Key != "" {
-		importOS, key = "", strconv.Quote("Bearer "+c.Key)
+		standard, key = "", strconv.Quote("Bearer "+c.Key)
 	}
 	var more string
 	if c.Version != "" {
@@ -93,7 +107,11 @@ func (c Call) python(imports, exception string) string {
 	if c.hasDecimals() {
 		imports, helper, write, read = "from decimal import Decimal\n"+imports, pythonToJSON, "to_json", ", parse_float=Decimal"
 	}
-	return fmt.Sprintf(pythonCall, importOS, imports, c.url(), more, key, exception, helper, write, read)
+	answer := "return json.load(reply" + read + `)["data"]`
+	if c.Skill.AnswersLater() {
+		standard, answer = standard+"import time\n", fmt.Sprintf(pythonPoll, read, c.Origin+"/api/v1/calls/", exception)
+	}
+	return fmt.Sprintf(pythonCall, standard, imports, c.url(), more, key, exception, helper, write, answer)
 }
 
 // hasDecimals reports whether the skill is known to take or give numbers that a float could round.

@@ -51,7 +51,7 @@ func (s *Service) openingOf(access *gateway.Access, target gateway.Target, call 
 	o = &async.Opening{Call: async.Call{
 		ID: hold.CallID, Parties: async.Parties(hold.Parties), TraceID: call.Result.TraceID, AuthorizedBy: access.Rule,
 		EndUser: calls.HashEndUser(hold.TeamID, call.Request.EndUser).Bytes(), Terminations: access.Terminations,
-		Repeatable: m.Limits.Idempotent || gateway.Durable(m),
+		Repeatable: m.Limits.Idempotent || m.Durable(),
 		StartedAt:  hold.StartedAt, ClosesAt: hold.StartedAt.Add(lifetime(m)),
 	}}
 	o.ExpiresAt = expiry(o.Call, hold.StartedAt, longestQueued)

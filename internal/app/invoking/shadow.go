@@ -14,7 +14,7 @@ import (
 func (c *chooser) shadowOf(answering *catalog.Version, now time.Time) *gateway.Runnable {
 	shadow := c.listing.InShadow()
 	if shadow == nil || shadow.Disabled || !shadow.Usable(now) || answering != c.listing.Rival(shadow) ||
-		!answering.Manifest.Limits.Idempotent || gateway.AnswersLater(shadow.Manifest) || !c.cleared(shadow) || !c.hasRole(shadow) || !c.mayUseData(shadow) {
+		!answering.Manifest.Limits.Idempotent || shadow.Manifest.AnswersLater() || !c.cleared(shadow) || !c.hasRole(shadow) || !c.mayUseData(shadow) {
 		return nil
 	}
 	ready, err := c.service.Runnable(shadow)

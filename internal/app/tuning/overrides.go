@@ -37,7 +37,7 @@ func (s *Service) Overrides(ctx context.Context, actor authz.Actor, name string)
 	}
 	declared := listing.Current().Declared()
 	for _, setting := range manifest.Settings {
-		if override := listing.Overrides[setting.Name]; override != "" || setting.Affects(declared.Kind) {
+		if override := listing.Overrides[setting.Name]; override != "" || setting.Affects(declared) {
 			o.Settings = append(o.Settings, Setting{setting, setting.Of(declared), override})
 		}
 	}
@@ -58,7 +58,7 @@ func (s *Service) Override(ctx context.Context, actor authz.Actor, name string, 
 		if reason, err = text.Optional("reason", reason, maxReason); err != nil {
 			return err
 		}
-		after, err := listing.Overrides.With(values, listing.Current().Manifest.Kind)
+		after, err := listing.Overrides.With(values, listing.Current().Manifest)
 		if err != nil {
 			return err
 		}

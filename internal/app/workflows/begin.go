@@ -21,7 +21,7 @@ import (
 func (s *Service) Park(ctx context.Context, access *gateway.Access, target gateway.Target, call *gateway.Parked, patience time.Duration) (*gateway.Result, error) {
 	result, err := s.deferring.Park(ctx, access, target, call, patience)
 	m := target.Manifest
-	if err != nil || !gateway.Durable(m) || result.Outcome != gateway.Pending {
+	if err != nil || !m.Durable() || result.Outcome != gateway.Pending {
 		return result, err
 	}
 	ctx = context.WithoutCancel(ctx)

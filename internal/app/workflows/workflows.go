@@ -63,7 +63,7 @@ func (s *Service) open(step workflow.Step) ([]byte, error) {
 
 // Run implements gateway.Runner.
 func (s *Service) Run(ctx context.Context, attempt gateway.Attempt) gateway.Reply {
-	if attempt.Later == nil || !gateway.Durable(attempt.Program.Manifest) {
+	if attempt.Later == nil || !attempt.Program.Manifest.Durable() {
 		return s.plain.Run(ctx, attempt)
 	}
 	return s.takeTurn(ctx, attempt)
