@@ -17,7 +17,7 @@ func drawAccount(v *visit, newToken string) error {
 }
 
 func createToken(v *visit) error {
-	_, secret, err := v.app.Accounts.CreateTokenLasting(v.ctx, v.actor, v.actor.Email, v.FormValue("name"), v.span("expires_in_days"))
+	_, secret, err := v.app.Accounts.CreateToken(v.ctx, v.actor, v.actor.Email, v.FormValue("name"), v.span("expires_in_days"))
 	if err != nil {
 		return v.refuse(err, showAccount)
 	}

@@ -26,7 +26,7 @@ func connect(v *visit) error {
 	if page.Obstacle != "" {
 		return v.refuse(fault.New(fault.Conflict, "%s", page.Obstacle), showConnect)
 	}
-	agent, key, err := v.app.Teams.CreateAgent(v.ctx, v.actor, page.Caller.Slug, v.FormValue("name"))
+	agent, key, err := v.app.Teams.CreateAgent(v.ctx, v.actor, page.Caller.Slug, v.FormValue("name"), 0)
 	if err != nil {
 		return v.refuse(err, showConnect)
 	}

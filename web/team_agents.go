@@ -20,7 +20,7 @@ func drawAgents(v *visit, newAgent, key string) error {
 }
 
 func createAgent(v *visit) error {
-	agent, key, err := v.app.Teams.CreateAgentLasting(v.ctx, v.actor, v.team.Slug, v.FormValue("name"), v.span("expires_in_days"))
+	agent, key, err := v.app.Teams.CreateAgent(v.ctx, v.actor, v.team.Slug, v.FormValue("name"), v.span("expires_in_days"))
 	if err != nil {
 		return v.refuse(err, showAgents)
 	}

@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"skillyard/internal/db"
+	"skillyard/internal/fault"
 )
 
 // RoleGrant gives a named role to one person, agent or team.
@@ -35,6 +36,11 @@ type TeamAccess struct {
 // Bars reports whether the team may not use data of this classification.
 func (t TeamAccess) Bars(classification string) bool {
 	return slices.Contains(t.Barred, classification)
+}
+
+// DataRefusal says that a skill's data is barred to a team.
+func DataRefusal(skill, classification, team string) *fault.Error {
+	return fault.New(fault.Forbidden, "%s has %s data, which %s may not use. An administrator sets which data a team may use.", skill, classification, team)
 }
 
 // AccessOf reads a team's named roles and barred classifications.

@@ -49,7 +49,7 @@ var agents = []*agent{
 func createAgents(s *story) {
 	for _, a := range agents {
 		s.on(0, maintainerOf(a.team), func(ctx context.Context, actor authz.Actor) error {
-			_, _, err := s.app.Teams.CreateAgent(ctx, actor, a.team, a.name)
+			_, _, err := s.app.Teams.CreateAgent(ctx, actor, a.team, a.name, 0)
 			return err
 		})
 	}

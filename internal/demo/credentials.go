@@ -45,13 +45,13 @@ func ensureCredentials(ctx context.Context, a *app.App, dir string) (c credentia
 		c.Password = strings.ToLower(rand.Text()[:16])
 	}
 	if c.Token, err = working(ctx, a, c.Token, func() (string, error) {
-		_, secret, err := a.Accounts.CreateToken(ctx, authz.System(), adminEmail, keyName)
+		_, secret, err := a.Accounts.CreateToken(ctx, authz.System(), adminEmail, keyName, 0)
 		return secret, err
 	}); err != nil {
 		return c, err
 	}
 	if c.AgentKey, err = working(ctx, a, c.AgentKey, func() (string, error) {
-		_, key, err := a.Teams.CreateAgent(ctx, authz.System(), support, keyName)
+		_, key, err := a.Teams.CreateAgent(ctx, authz.System(), support, keyName, 0)
 		return key, err
 	}); err != nil {
 		return c, err

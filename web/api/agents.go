@@ -52,7 +52,7 @@ type createAgentInput struct {
 }
 
 func (a *API) createAgent(ctx context.Context, actor authz.Actor, in *createAgentInput) (Agent, error) {
-	agent, key, err := a.app.Teams.CreateAgentLasting(ctx, actor, in.Team, in.Body.Name, in.Body.ExpiresInDays)
+	agent, key, err := a.app.Teams.CreateAgent(ctx, actor, in.Team, in.Body.Name, in.Body.ExpiresInDays)
 	return Agent{ID: id(agent.ID), Name: agent.Name, Key: key, CreatedAt: agent.CreatedAt}.with(agent.AgentSettings, query.AgentAccess{}), err
 }
 

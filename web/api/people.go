@@ -132,7 +132,7 @@ type createTokenInput struct {
 }
 
 func (a *API) createToken(ctx context.Context, actor authz.Actor, in *createTokenInput) (Token, error) {
-	record, secret, err := a.app.Accounts.CreateTokenLasting(ctx, actor, in.Email, in.Body.Name, in.Body.ExpiresInDays)
+	record, secret, err := a.app.Accounts.CreateToken(ctx, actor, in.Email, in.Body.Name, in.Body.ExpiresInDays)
 	token := tokenOf(record)
 	token.Token = secret
 	return token, err

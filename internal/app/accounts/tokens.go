@@ -11,13 +11,8 @@ import (
 	"skillyard/internal/identity"
 )
 
-// CreateToken makes a personal token that never expires.
-func (s *Service) CreateToken(ctx context.Context, actor authz.Actor, email, name string) (token identity.Credential, secret string, err error) {
-	return s.CreateTokenLasting(ctx, actor, email, name, 0)
-}
-
-// CreateTokenLasting makes a personal token that expires after some days, or never if that is 0. The secret is returned once.
-func (s *Service) CreateTokenLasting(ctx context.Context, actor authz.Actor, email, name string, days int) (token identity.Credential, secret string, err error) {
+// CreateToken makes a personal token that expires after some days, or never if that is 0. The secret is returned once.
+func (s *Service) CreateToken(ctx context.Context, actor authz.Actor, email, name string, days int) (token identity.Credential, secret string, err error) {
 	user, err := s.accountFor(ctx, actor, email)
 	if err != nil {
 		return token, "", err

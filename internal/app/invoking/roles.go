@@ -50,5 +50,5 @@ func (c *chooser) dataRefusal(v *catalog.Version) *fault.Error {
 	if !c.team.Bars(string(class)) {
 		team = "the team that the call began with"
 	}
-	return fault.New(fault.Forbidden, "%s %s has %s data, which %s may not use. An administrator sets which data a team may use.", c.listing.Name, v.Version, class, team)
+	return authz.DataRefusal(c.listing.Name+" "+v.Version, string(class), team)
 }

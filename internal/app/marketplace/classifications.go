@@ -6,7 +6,6 @@ import (
 	"skillyard/internal/app/core"
 	"skillyard/internal/authz"
 	"skillyard/internal/catalog"
-	"skillyard/internal/fault"
 	"skillyard/internal/subscription"
 )
 
@@ -21,7 +20,7 @@ func barredData(team authz.TeamAccess, listing *catalog.Listing, sub subscriptio
 func checkData(ch *core.Change, teamID int64, listing *catalog.Listing, sub subscription.Subscription) error {
 	team, err := authz.AccessOf(ch.Tx, teamID)
 	if class := barredData(team, listing, sub, ch.Now); class != "" {
-		return fault.New(fault.Forbidden, "%s has %s data, which this team may not use. An administrator sets which data a team may use.", listing.Name, class)
+		return authz.DataRefusal(listing.Name, class, "this team")
 	}
 	return err
 }

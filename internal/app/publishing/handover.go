@@ -150,8 +150,7 @@ func checkClearance(ch *core.Change, listing *catalog.Listing, to identity.Team)
 	}
 	for _, version := range listing.Versions {
 		if class := string(version.Manifest.Security.Classification); access.Bars(class) {
-			return fault.New(fault.Forbidden, "%s %s has %s data, which %s may not use. An administrator sets which data a team may use.",
-				listing.Name, version.Version, class, to.Name).At("team")
+			return authz.DataRefusal(listing.Name+" "+version.Version, class, to.Name).At("team")
 		}
 	}
 	return nil

@@ -11,13 +11,8 @@ import (
 	"skillyard/internal/query"
 )
 
-// CreateAgent makes an agent whose key never expires.
-func (s *Service) CreateAgent(ctx context.Context, actor authz.Actor, slug, name string) (agent identity.Agent, key string, err error) {
-	return s.CreateAgentLasting(ctx, actor, slug, name, 0)
-}
-
-// CreateAgentLasting makes an agent whose key expires after some days, or never if that is 0. The key is returned once.
-func (s *Service) CreateAgentLasting(ctx context.Context, actor authz.Actor, slug, name string, days int) (agent identity.Agent, key string, err error) {
+// CreateAgent makes an agent whose key expires after some days, or never if that is 0. The key is returned once.
+func (s *Service) CreateAgent(ctx context.Context, actor authz.Actor, slug, name string, days int) (agent identity.Agent, key string, err error) {
 	team, err := s.TeamFor(ctx, actor, authz.ManageAgents, slug)
 	if err != nil {
 		return agent, "", err
