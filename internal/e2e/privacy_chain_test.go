@@ -15,7 +15,7 @@ import (
 func tablesHolding(t *testing.T, s *st.Server, pattern string) (holding []string) {
 	tx := s.Running.App.DB.Read(t.Context())
 	var tables []string
-	require.NoError(t, tx.Raw("SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1").Scan(&tables).Error)
+	require.NoError(t, tx.Raw("SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition ORDER BY 1").Scan(&tables).Error)
 	for _, table := range tables {
 		var holds bool
 		require.NoError(t, tx.Raw(`SELECT EXISTS (SELECT FROM "`+table+`" AS whole_row WHERE whole_row::text ~* ?)`, pattern).Scan(&holds).Error)

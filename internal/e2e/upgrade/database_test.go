@@ -52,7 +52,7 @@ func TestEachReleasesDatabaseMigratesAndWorks(t *testing.T) {
 	})
 }
 
-var linkPattern = regexp.MustCompile(`<a [^>]*href="(/[^"#?]*)`)
+var linkPattern = regexp.MustCompile(`<a [^>]*href="(/[^"#]*)`)
 
 // openPages follows the administrator's links to every skill's page, and to two of each other kind.
 func openPages(t *testing.T, s *st.Server, password string) {
