@@ -119,7 +119,7 @@ func TestTheDemo(t *testing.T) {
 	require.Eventually(t, func() bool { return marked() > before }, time.Minute, 50*time.Millisecond)
 	stop()
 	require.NoError(t, starts.Wait())
-	require.Zero(t, r.count("holds"))
+	require.Equal(t, 1, r.count("holds"), "only the run that waits has one")
 }
 
 func TestALoadThatWasCutOffIsFinishedByTheNextStart(t *testing.T) {

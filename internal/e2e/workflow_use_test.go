@@ -43,3 +43,19 @@ func TestAWorkflowTakesNoOverrideThatItWouldIgnore(t *testing.T) {
 		server.Do(http.MethodPatch, "/skills/asks/overrides", st.Object{"overrides": st.Object{setting: 2}}).Want(status)
 	}
 }
+
+func TestARunIsTerminatedEvenIfItsTurnHearsFirst(t *testing.T) {
+	t.Parallel()
+	server, shop := st.Start(t), newWorkshop(t)
+	agent, app := shop.open(server.Client, "cut"), server.Running.App
+	sellSteps(server.Client, "ship", stepsAround("cut", "owner", "cut"))
+	shop.on("busy>cut", hangUntilCutOff)
+	run := beginRun(agent, "ship", "busy")
+	require.Eventually(t, func() bool { return shop.count("busy>cut") == 1 }, time.Minute, 10*time.Millisecond)
+
+	var skillID int64
+	require.NoError(t, app.DB.Pool.QueryRow(t.Context(), `UPDATE skills SET terminations = 1 WHERE name = 'ship' RETURNING id`).Scan(&skillID))
+	app.Invoking.Gateway().Terminate(skillID, 1)
+	require.Equal(t, "SKILL_DISABLED", awaitRun(t, agent, run, "terminated").At("error_code"))
+	require.Equal(t, 1, shop.count("busy>cut"))
+}

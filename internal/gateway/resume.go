@@ -60,7 +60,10 @@ func (g *Gateway) Resume(ctx context.Context, t *Turn) (pending *Reply, err erro
 		defer cancel(nil)
 		defer context.AfterFunc(ctx, func() { cancel(ErrInterrupted) })()
 		err := next(inner, c)
-		if ctx.Err() != nil && c.result.Outcome != Succeeded && c.result.Outcome != Refused && (c.result.Outcome != Pending || c.target.Manifest.Durable()) {
+		durable := c.target.Manifest.Durable()
+		// A terminated run is left for its Parking to end, which records that it did not merely fail.
+		cut := ctx.Err() != nil || durable && wasTerminated(inner)
+		if cut && c.result.Outcome != Succeeded && c.result.Outcome != Refused && (c.result.Outcome != Pending || durable) {
 			return ErrInterrupted
 		}
 		return err
