@@ -19,6 +19,9 @@ var (
 
 // Expand replaces each ${NAME} in a header or OAuth value.
 func Expand(template string, lookup func(name string) string) string {
+	if !strings.Contains(template, "${") {
+		return template
+	}
 	return placeholder.ReplaceAllStringFunc(template, func(found string) string { return lookup(strings.Trim(found, "${}")) })
 }
 

@@ -84,10 +84,10 @@ func fits[T any](value any) bool {
 }
 
 func (s *server) answerDirect(w http.ResponseWriter, who *caller, call *directCall) error {
-	response, status := jsonrpc.Response{ID: call.id}, http.StatusOK
+	body, status := append([]byte(`{"jsonrpc":"2.0","id":`), encode(call.id.Raw())...), http.StatusOK
 	answer, refusal := s.guarded(who, func() (sdk.Result, error) { return s.call(who, &sdk.CallToolRequest{Params: &call.params}) })
 	if refusal != nil {
-		response.Error = refusal
+		body = append(append(body, `,"error":`...), encode(refusal)...)
 		if call.revision == typedResults && refusal.Code == jsonrpc.CodeInvalidParams {
 			status = http.StatusBadRequest
 		}
@@ -95,14 +95,10 @@ func (s *server) answerDirect(w http.ResponseWriter, who *caller, call *directCa
 		if call.revision == typedResults {
 			answer.GetMeta()[sdk.MetaKeyServerInfo] = identification
 		}
-		response.Result, _ = answer.(*result).MarshalJSON() // A result always encodes.
-	}
-	body, err := jsonrpc.EncodeMessage(&response)
-	if err != nil {
-		return err
+		body = answer.(*result).appendTo(append(body, `,"result":`...))
 	}
 	w.Header()[echo.HeaderContentType], w.Header()[echo.HeaderCacheControl] = jsonType, noCache
 	w.WriteHeader(status)
-	_, err = w.Write(body)
+	_, err := w.Write(append(body, '}'))
 	return err
 }

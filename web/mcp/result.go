@@ -3,9 +3,11 @@ package mcp
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	fastjson "github.com/segmentio/encoding/json"
 
 	"skillyard/internal/gateway"
 )
@@ -23,9 +25,13 @@ func newResult() *result {
 }
 
 // MarshalJSON writes the result as MCP has it.
-func (r *result) MarshalJSON() ([]byte, error) {
-	r.fields["content"], r.fields["_meta"] = r.content, r.Meta
-	return encode(r.fields), nil
+func (r *result) MarshalJSON() ([]byte, error) { return r.appendTo(nil), nil }
+
+// appendTo copies raw values unchecked, since each was made by encode or cut from what was parsed.
+func (r *result) appendTo(out []byte) []byte {
+	r.fields["content"], r.fields["_meta"] = r.content, map[string]any(r.Meta)
+	out, _ = fastjson.Append(slices.Grow(out, 512), r.fields, fastjson.SortMapKeys|fastjson.TrustRawMessage) // A result always encodes.
+	return out
 }
 
 func (r *result) addText(text string) {
@@ -90,18 +96,20 @@ func succeeded(data json.RawMessage) *result {
 // passedThrough reads an MCP skill's own result, or returns nil if there is none.
 func passedThrough(native json.RawMessage) *result {
 	var fields, meta map[string]json.RawMessage
-	if len(native) == 0 || json.Unmarshal(native, &fields) != nil {
+	// Compacting also refuses what nests too deeply for the faster parser.
+	var compact bytes.Buffer
+	if len(native) == 0 || json.Compact(&compact, native) != nil || !cutUp(compact.Bytes(), &fields) {
 		return nil
 	}
 	r := newResult()
 	for name, value := range fields {
 		switch name {
 		case "content":
-			if string(value) != "null" && json.Unmarshal(value, &r.content) != nil {
+			if string(value) != "null" && !cutUp(value, &r.content) {
 				return nil
 			}
 		case "_meta":
-			_ = json.Unmarshal(value, &meta) // Anything but an object is left out.
+			cutUp(value, &meta) // Anything but an object is left out.
 		case "resultType": // It belongs to the revision that the skill's server speaks.
 		default:
 			r.fields[name] = value
@@ -114,4 +122,9 @@ func passedThrough(native json.RawMessage) *result {
 		}
 	}
 	return r
+}
+
+func cutUp(data []byte, into any) bool {
+	_, err := fastjson.Parse(data, into, fastjson.DontCopyRawMessage)
+	return err == nil
 }

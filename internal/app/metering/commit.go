@@ -99,6 +99,7 @@ func begin(ctx context.Context, conn *pgx.Conn, clk clock.Clock, group []*reques
 	}
 
 	tx := &transaction{taken: map[calls.Key]uuid.UUID{}, priors: map[uuid.UUID]calls.Prior{}, writes: &pgx.Batch{}}
+	tx.records = make([]calls.Record, 0, len(held))
 	reads := &pgx.Batch{}
 	reads.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
 	tx.book = ledger.QueueOpen(reads, named)

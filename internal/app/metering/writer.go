@@ -15,11 +15,7 @@ import (
 	"skillyard/internal/ledger"
 )
 
-const (
-	maxGroupSize  = 512
-	maxGroupBytes = 32 << 20
-	commitTimeout = 10 * time.Second
-)
+const commitTimeout = 10 * time.Second
 
 // resendAfter spaces the further tries of a group whose connection broke. Every step knows its
 // call's id, so sending it again is safe even if the first commit went through.
@@ -93,12 +89,8 @@ func (w *writer) close() {
 func (w *writer) run() {
 	defer close(w.stopped)
 	defer w.disconnect()
-	for first := range w.queue {
-		group, bytes := []*request{first}, first.step.size()
-		for len(w.queue) > 0 && len(group) < maxGroupSize && bytes < maxGroupBytes {
-			next := <-w.queue
-			group, bytes = append(group, next), bytes+next.step.size()
-		}
+	groups := gatherer{queue: w.queue}
+	for group := groups.next(); len(group) > 0; group = groups.next() {
 		w.write(group)
 		for _, r := range group {
 			close(r.done)

@@ -6,10 +6,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
+
+	fastjson "github.com/segmentio/encoding/json"
 
 	"skillyard/internal/runner/remote"
 )
@@ -42,7 +45,7 @@ func (s *session) header() http.Header {
 
 func (l link) post(ctx context.Context, s *session, m message) (*http.Response, error) {
 	m.Version = "2.0"
-	body, err := json.Marshal(m)
+	body, err := fastjson.Append(make([]byte, 0, 256), &m, fastjson.SortMapKeys)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +74,7 @@ func headerText(value string) string {
 func (l link) roundTrip(ctx context.Context, method string, header http.Header, body []byte) (*http.Response, error) {
 	target := l.endpoint
 	for hop := 0; ; hop++ {
-		request := &http.Request{Method: method, URL: target, Header: header.Clone()}
+		request := &http.Request{Method: method, URL: target, Header: maps.Clone(header)}
 		if body != nil {
 			request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		}

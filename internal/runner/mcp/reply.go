@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/text"
@@ -26,7 +28,8 @@ func (l link) replyOf(native json.RawMessage) gateway.Reply {
 			Units *int64 `json:"skillyard/units"`
 		} `json:"_meta"`
 	}
-	err := json.Unmarshal(native, &result)
+	// The message that it came in was checked, so it does not nest too deeply for the faster parser.
+	_, err := fastjson.Parse(native, &result, fastjson.DontCopyRawMessage)
 	structured := len(result.Structured) > 0 && string(result.Structured) != "null"
 	listed := bytes.HasPrefix(result.Content, []byte("["))
 	reply := gateway.Reply{Outcome: gateway.Succeeded, Data: result.Structured, Units: result.Meta.Units, Native: native}

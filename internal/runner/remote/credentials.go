@@ -6,8 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
-	"fmt"
+	"encoding/binary"
 	"maps"
 	"net/http"
 	"net/url"
@@ -136,8 +135,12 @@ func Key(attempt gateway.Attempt) string {
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		parts = append(parts, name, expand(e.Headers[name]))
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
-	return hex.EncodeToString(sum[:])
+	joined := make([]byte, 0, 256)
+	for _, part := range parts {
+		joined = append(binary.AppendUvarint(joined, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(joined)
+	return string(sum[:])
 }
 
 // expandLine refuses a value that would end its header and begin another.
