@@ -81,13 +81,7 @@ func (a *API) mountAudit() {
 }
 
 func auditFile(o op, formats ...string) huma.Operation {
-	content := map[string]*huma.MediaType{}
-	for _, format := range formats {
-		content[auditing.ContentTypes[format]] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
-	}
-	operation := o.huma()
-	operation.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: content}}
-	return operation
+	return o.file(each(formats, func(format string) string { return auditing.ContentTypes[format] })...)
 }
 
 type listAuditInput struct {

@@ -44,7 +44,7 @@ type JournalAccounts struct {
 
 func (a *API) mountExport() {
 	const schedules, files, accounts = "/billing/export-schedules", "/billing/export-files", "/billing/journal-accounts"
-	register(a, fileOperation(op{"export-billing", http.MethodGet, "/billing/export", 0, billingTag, "Export charges and corrections"}), a.export)
+	register(a, exportFile(op{"export-billing", http.MethodGet, "/billing/export", 0, billingTag, "Export charges and corrections"}), a.export)
 	route(a, op{"list-export-schedules", http.MethodGet, schedules, 0, billingTag, "List the exports that are made after each close"}, a.listExportSchedules)
 	route(a, op{"schedule-export", http.MethodPost, schedules, http.StatusCreated, billingTag, "Make an export after each close"}, a.scheduleExport)
 	action(a, op{"unschedule-export", http.MethodDelete, schedules + "/{id}", 0, billingTag, "Stop a scheduled export"},
@@ -52,7 +52,7 @@ func (a *API) mountExport() {
 			return a.app.Exporting.RemoveSchedule(ctx, actor, in.number())
 		})
 	route(a, op{"list-export-files", http.MethodGet, files, 0, billingTag, "List the files that schedules made"}, a.listExportFiles)
-	register(a, fileOperation(op{"get-export-file", http.MethodGet, files + "/{id}", 0, billingTag, "Download a file that a schedule made"}),
+	register(a, exportFile(op{"get-export-file", http.MethodGet, files + "/{id}", 0, billingTag, "Download a file that a schedule made"}),
 		func(ctx context.Context, actor authz.Actor, in *IDPath) (*huma.StreamResponse, error) {
 			return sendExport(a.app.Exporting.OpenKept(ctx, actor, in.number()))
 		})
@@ -68,14 +68,8 @@ func (a *API) mountExport() {
 		})
 }
 
-func fileOperation(o op) huma.Operation {
-	content := map[string]*huma.MediaType{}
-	for _, format := range exporting.Formats {
-		content[format.ContentType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
-	}
-	operation := o.huma()
-	operation.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: content}}
-	return operation
+func exportFile(o op) huma.Operation {
+	return o.file(each(exporting.Formats, func(format exporting.Format) string { return format.ContentType })...)
 }
 
 func sendExport(file *exporting.File, err error) (*huma.StreamResponse, error) {

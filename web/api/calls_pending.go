@@ -55,7 +55,7 @@ func (a *API) mountPendingCalls() {
 		return map[string]*huma.MediaType{echo.MIMEApplicationJSON: {Schema: document.Components.Schemas.Schema(t, true, "")}}
 	}
 	invoke := document.Paths[Prefix+"/skills/{name}/invoke"].Post
-	invoke.Responses["202"] = &huma.Response{Description: "Pending: read the result from /calls/{id}", Content: content(reflect.TypeFor[Result]())}
+	invoke.Responses["202"] = &huma.Response{Description: "Pending: read the result from /calls/{id}", Content: content(reflect.TypeFor[Accepted]())}
 
 	// Not by direct, since its bearer is no person or agent.
 	callback := op{"finish-call", http.MethodPost, "/calls/{id}/callback", http.StatusNoContent, tag, "Finish a pending call, as its skill"}.huma()

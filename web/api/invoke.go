@@ -79,12 +79,11 @@ func serveInvoke(c echo.Context, limit int64, invoke func(ctx context.Context, t
 		p.Metadata = new(metadataOf(result))
 		return writeProblem(c, p)
 	}
-	status := http.StatusOK
 	if result.Outcome == gateway.Pending {
-		status = http.StatusAccepted
 		c.Response().Header().Set(echo.HeaderLocation, Prefix+"/calls/"+result.CallID.String())
+		return writeJSON(c, http.StatusAccepted, Accepted{Status: result.Status(), Metadata: metadataOf(result)})
 	}
-	return writeJSON(c, status, Result{Status: result.Status(), Data: result.Data, Metadata: metadataOf(result)})
+	return writeJSON(c, http.StatusOK, Result{Status: result.Status(), Data: result.Data, Metadata: metadataOf(result)})
 }
 
 func readInvoke(c echo.Context, limit int64) (in InvokeRequest, err error) {

@@ -88,8 +88,7 @@ func (a *API) mountPrivacy() {
 			c, err := a.app.Privacy.TraceMark(ctx, actor, in.Body.Mark)
 			return MarkedCall{c.ID.String(), c.StartedAt.UTC(), c.Skill, c.Version, c.Team, c.Caller, c.CallerID}, err
 		})
-	log := op{"get-privacy-log", http.MethodGet, "/privacy/" + privacy.LogName, 0, tag, "Download the calls to restricted skills"}.huma()
-	log.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: map[string]*huma.MediaType{"text/csv": {Schema: &huma.Schema{Type: huma.TypeString}}}}}
+	log := op{"get-privacy-log", http.MethodGet, "/privacy/" + privacy.LogName, 0, tag, "Download the calls to restricted skills"}.file("text/csv")
 	register(a, log, func(ctx context.Context, actor authz.Actor, in *privacyLogInput) (*huma.StreamResponse, error) {
 		return sendExport(a.app.Privacy.Log(ctx, actor, in.From, in.To))
 	})

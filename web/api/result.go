@@ -9,9 +9,15 @@ import (
 
 // Result is a skill's answer.
 type Result struct {
-	Status   string          `json:"status" enum:"success,fallback,pending"`
-	Data     json.RawMessage `json:"data,omitempty" doc:"Absent while the call is pending."`
+	Status   string          `json:"status" enum:"success,fallback"`
+	Data     json.RawMessage `json:"data"`
 	Metadata Metadata        `json:"metadata"`
+}
+
+// Accepted names a call that has not ended yet.
+type Accepted struct {
+	Status   string   `json:"status" enum:"pending"`
+	Metadata Metadata `json:"metadata"`
 }
 
 // Metadata says which call this was and what it cost.

@@ -147,3 +147,15 @@ func (p IDPath) number() int64 {
 	n, _ := strconv.ParseInt(p.ID, 10, 64)
 	return n
 }
+
+// file describes an operation that answers with a file of one of these types.
+func (o op) file(contentTypes ...string) huma.Operation {
+	content := map[string]*huma.MediaType{}
+	for _, contentType := range contentTypes {
+		mediaType, _, _ := strings.Cut(contentType, ";")
+		content[mediaType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+	}
+	operation := o.huma()
+	operation.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: content}}
+	return operation
+}

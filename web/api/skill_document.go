@@ -48,7 +48,7 @@ func SkillDocument(skill marketplace.Skill, origin string) (json.RawMessage, err
 	}
 	// What surrounds the input and output comes from the types that the route itself uses.
 	registry := huma.NewMapRegistry(schemasAt, huma.DefaultSchemaNamer)
-	for _, t := range []reflect.Type{reflect.TypeFor[InvokeRequest](), reflect.TypeFor[Result](), reflect.TypeFor[Problem]()} {
+	for _, t := range []reflect.Type{reflect.TypeFor[InvokeRequest](), reflect.TypeFor[Result](), reflect.TypeFor[Accepted](), reflect.TypeFor[Problem]()} {
 		registry.Schema(t, true, "")
 	}
 	for name, part := range registry.Map() {
@@ -83,6 +83,7 @@ func SkillDocument(skill marketplace.Skill, origin string) (json.RawMessage, err
 			"requestBody": object{"required": true, "content": body},
 			"responses": object{
 				"200":     object{"description": "The skill's answer", "content": content("Result")},
+				"202":     object{"description": "Pending: read the result from the address in Location", "content": content("Accepted")},
 				"default": object{"description": "An error", "content": content("Problem")},
 			},
 		}}},

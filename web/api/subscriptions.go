@@ -15,16 +15,16 @@ import (
 type Subscription struct {
 	ID            string              `json:"id"`
 	Team          string              `json:"team,omitempty"`
-	Skill         string              `json:"skill,omitempty"`
+	Skill         string              `json:"skill" doc:"Empty for a category."`
 	Category      string              `json:"category,omitempty"`
 	Skills        *int                `json:"skills,omitempty" doc:"For a category: how many skills it lets the team call."`
 	TakenInBy     string              `json:"taken_in_by,omitempty" doc:"The id of the subscription to a category that made this one."`
-	Range         string              `json:"range,omitempty"`
+	Range         string              `json:"range"`
 	Status        subscription.Status `json:"status" enum:"active,pending,declined,cancelled,revoked,ended"`
 	Reason        string              `json:"reason,omitempty"`
 	Note          string              `json:"note,omitempty" doc:"Why it has this status, such as the owner's reason for declining."`
-	Price         string              `json:"price,omitempty" doc:"The most that the team pays for one unit."`
-	Unit          string              `json:"unit,omitempty"`
+	Price         string              `json:"price" doc:"The most that the team pays for one unit. Zero for a category, whose skills each have their own."`
+	Unit          string              `json:"unit"`
 	PriceCeiling  string              `json:"price_ceiling,omitempty" doc:"The most that one call may ever cost."`
 	NextPrice     string              `json:"next_price,omitempty" doc:"A higher price of which the team has had notice."`
 	NextUnit      string              `json:"next_unit,omitempty"`
@@ -156,9 +156,8 @@ func (a *API) decideSubscription(ctx context.Context, actor authz.Actor, in *dec
 
 func subscriptionOf(s query.Subscription) Subscription {
 	out := Subscription{ID: id(s.ID), Team: s.Team, Skill: s.Skill, Category: s.Category, Range: s.VersionRange, Status: s.Status, Reason: s.Reason, Note: s.Note, CreatedAt: s.CreatedAt}
-	if s.Category == "" {
-		out.Price, out.Unit = s.Price.Each.String(), unitOf(s.Price)
-	} else {
+	out.Price, out.Unit = s.Price.Each.String(), unitOf(s.Price)
+	if s.Category != "" {
 		out.Skills = &s.Skills
 	}
 	if s.ParentID != nil {
