@@ -42,6 +42,17 @@ func TestDoctorBeforeTheFirstStart(t *testing.T) {
 	require.NoDirExists(t, "skillyard-data")
 }
 
+func TestDoctorFailsOnSettingsThatWouldStopAStart(t *testing.T) {
+	u := newUser(t)
+	said := u.examine(1, "--database-url", dbtest.URL(t), "--listen=8080", "--otlp-endpoint=collector", "--embeddings-model=small", "--base-packages===", "--billing-zone=Mars/Olympus")
+	for _, want := range []string{"--listen", "--otlp-endpoint", "--embeddings-url", "--base-packages", "Mars/Olympus"} {
+		require.Regexp(t, "settings failed.*"+want, said)
+	}
+	for _, flag := range []string{"--nested-spend-cap=-1", "--stop-timeout=-1s"} {
+		require.Contains(t, u.run(2, "doctor", flag).err, "cannot be negative")
+	}
+}
+
 func TestDoctorOnAWorkingInstallationAndThenABrokenOne(t *testing.T) {
 	u, s, box, provider := newUser(t), st.Start(t), st.NewMailbox(t), openidtest.Start(t)
 	stock(s.Client)
@@ -54,7 +65,8 @@ func TestDoctorOnAWorkingInstallationAndThenABrokenOne(t *testing.T) {
 	}
 	box.Await("me@example.com", "A test from Skillyard")
 
-	said = u.examine(1, "--smtp-url", box.URL, "--mail-to=nobody@example.com", "--sandbox=off")
+	said = u.examine(1, "--smtp-url", box.URL, "--mail-to=nobody@example.com", "--sandbox=off", "--currency=EUR")
+	require.Contains(t, said, "settings failed: The currency is USD and cannot become EUR")
 	for _, want := range []string{"keys failed: The key " + s.Get("/secrets/keys").At("items.0.id"), "sign-on failed.*--allow-egress", "mail failed.*--mail-to", "sandbox warning: It is off"} {
 		require.Regexp(t, want, said)
 	}

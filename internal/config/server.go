@@ -70,8 +70,11 @@ func (s *Server) Validate() error {
 	if s.MaxRequests < 1 {
 		return errors.New("--max-requests must be 1 or more")
 	}
-	if s.StopDelay < 0 {
-		return errors.New("--stop-delay cannot be negative")
+	if s.StopDelay < 0 || s.StopTimeout < 0 {
+		return errors.New("--stop-delay and --stop-timeout cannot be negative")
+	}
+	if s.NestedSpendCap < 0 {
+		return errors.New("--nested-spend-cap cannot be negative")
 	}
 	if s.PublicURL != "" {
 		s.PublicURL = strings.TrimSuffix(s.PublicURL, "/")

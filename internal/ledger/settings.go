@@ -38,17 +38,23 @@ func Configure(tx db.Tx, code, zone string) (before, after Settings, err error) 
 	if err = tx.Exec(`SELECT FROM accounts ORDER BY id FOR NO KEY UPDATE`).Error; err != nil {
 		return before, after, err
 	}
+	if before, after, err = Propose(tx, code, zone); err != nil || after.Equal(before) {
+		return before, after, err
+	}
+	return before, after, tx.Exec(`UPDATE ledger_settings SET currency = ?, zone = ?`, after.Currency, after.Zone.String()).Error
+}
+
+// Propose answers as Configure would, and changes nothing.
+func Propose(tx db.Tx, code, zone string) (before, after Settings, err error) {
 	if before, err = ReadSettings(tx); err != nil {
 		return before, after, err
 	}
-	if after, err = before.with(strings.TrimSpace(code), strings.TrimSpace(zone)); err != nil || after.Equal(before) {
+	if after, err = before.With(code, zone); err != nil || after.Equal(before) {
 		return before, after, err
 	}
 	moved, err := moneyHasMoved(tx)
 	switch {
-	case err != nil:
-	case !moved:
-		err = tx.Exec(`UPDATE ledger_settings SET currency = ?, zone = ?`, after.Currency, after.Zone.String()).Error
+	case err != nil || !moved:
 	case after.Currency != before.Currency:
 		err = fault.New(fault.Conflict, "The currency is %s and cannot become %s, because money has already moved.",
 			before.Currency, after.Currency).At("currency")
@@ -64,7 +70,9 @@ func (s Settings) Equal(other Settings) bool {
 	return s.Currency == other.Currency && s.Zone.String() == other.Zone.String()
 }
 
-func (s Settings) with(code, zone string) (_ Settings, err error) {
+// With reads a currency and a zone. An empty value keeps that of s.
+func (s Settings) With(code, zone string) (_ Settings, err error) {
+	code, zone = strings.TrimSpace(code), strings.TrimSpace(zone)
 	if code != "" {
 		unit, err := currency.ParseISO(code)
 		if err != nil || unit == currency.XXX {

@@ -18,12 +18,13 @@ import (
 
 const notifyTimeout = 5 * time.Second
 
-// database also checks what is kept there: keys and sign-on.
+// database also checks what is kept there: keys, the currency and sign-on.
 func (e *examination) database(ctx context.Context) {
 	current := false
 	err := server.WithDatabase(ctx, e.Data, e.DatabaseURL, e.log, func(database *db.DB, _ string) (err error) {
 		if current, err = e.postgreSQL(ctx, database); current {
 			e.keys(ctx, database)
+			e.billing(ctx, database)
 			e.signOn(ctx, database)
 		}
 		return err
@@ -41,6 +42,7 @@ func (e *examination) database(ctx context.Context) {
 	}
 	if !current {
 		e.keys(ctx, nil)
+		e.billing(ctx, nil)
 		e.note("sign-on", Off, "Not checked: it is set up in the database, which this release has not migrated or cannot reach.")
 	}
 }

@@ -44,6 +44,7 @@ type examination struct {
 // Examine runs every check. Unless mailTo is empty, it sends a mail there.
 func Examine(ctx context.Context, settings config.Server, mailTo string) []Finding {
 	e := &examination{Server: settings, log: slog.New(slog.DiscardHandler)}
+	e.settings()
 	e.dataFolder()
 	e.database(ctx)
 	e.sandbox(ctx)
