@@ -39,3 +39,20 @@ runtime_constraints:
 		"error step-answers-later outer/skill.yaml:4",
 	}, places(findings.Errors()))
 }
+
+func TestOnlyStepsWithoutAnApprovalHaveABreaker(t *testing.T) {
+	const breaker = `
+circuit_breaker:
+  failure_threshold: 5
+  reset_timeout_sec: 10`
+	findings := check(t, newGate(t), Options{}, map[string]string{
+		"asks/skill.yaml": spec("asks", `steps: [{id: check, approval: {role: owner}}]`+breaker),
+	})
+	require.ElementsMatch(t, []string{"error workflow-setting asks/skill.yaml:6", "error workflow-setting asks/skill.yaml:7"}, places(findings.Errors()))
+
+	findings = check(t, newGate(t), Options{}, map[string]string{
+		"inner/skill.yaml": spec("inner", `endpoints: {http: "https://example.com/run"}`),
+		"outer/skill.yaml": spec("outer", `steps: [{id: first, skill: inner}]`+breaker),
+	})
+	require.Empty(t, findings.Errors())
+}

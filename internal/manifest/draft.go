@@ -48,6 +48,7 @@ func (b *repository) readManifest(doc *node) *draft {
 	d.readVersioning()
 	d.readKind()
 	d.readPending()
+	d.refuseWorkflowBreaker()
 	d.checkFileName()
 	return d
 }

@@ -20,3 +20,17 @@ func (r *reader) readPending() {
 		v.refuse("needs a callback, which a device cannot give", "Remove it, or remove execution_mode.")
 	}
 }
+
+// refuseWorkflowBreaker goes by what was written, since every manifest gets the default thresholds.
+func (r *reader) refuseWorkflowBreaker() {
+	if !r.m.Durable() {
+		return
+	}
+	section := r.anywhere("circuit_breaker")
+	for _, name := range []string{"failure_threshold", "rolling_window_ms", "reset_timeout_sec", "half_open_threshold"} {
+		if v := section.field(name); v.given() {
+			v.report(Error, "workflow-setting", "A run with an approval has no breaker, so "+v.label()+" would have no effect.",
+				"Remove this, or set it on the skills that the steps call.")
+		}
+	}
+}
