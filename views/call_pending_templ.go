@@ -205,7 +205,7 @@ func PendingCall(call history.Call, isRun, mayCancel bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if open.State != async.Running {
-			templ_7745c5c3_Err = ui.Stat("Expires", open.ExpiresAt.UTC().Format("2 Jan 2006"), open.ExpiresAt.UTC().Format("At 15:04 UTC, if it is still ")+string(open.State)+".").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.TimeStat("Expires", open.ExpiresAt, "If it is still "+string(open.State)+" then.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -37,7 +37,12 @@ type Turn struct {
 
 // Note adds a decision to the call's trace.
 func (p *Parked) Note(now time.Time, format string, args ...any) {
-	p.Trace.Decisions = append(p.Trace.Decisions, Decision{At: now.Sub(p.Result.StartedAt), Stage: AsyncStage, Reason: fmt.Sprintf(format, args...)})
+	p.Trace.Decisions = append(p.Trace.Decisions, Decision{At: p.age(now), Stage: AsyncStage, Reason: fmt.Sprintf(format, args...)})
+}
+
+// age is never less than the time already spent, even by a clock that is behind the one that began the call.
+func (p *Parked) age(now time.Time) time.Duration {
+	return max(now.Sub(p.Result.StartedAt), p.Trace.Held+p.Worked)
 }
 
 // Reserve takes one of a skill's slots for a turn. So a call waits for room in the durable queue, and its time starts with its run.
@@ -133,7 +138,7 @@ func (g *Gateway) recall(t *Turn) *call {
 		target: Target{Runnable: t.Runnable, Version: t.Result.Version, Price: t.Price},
 		result: new(t.Result), trace: t.Trace, sampled: t.Sampled, marked: t.Marked,
 		endUser: calls.HashEndUser(t.Hold.TeamID, t.Request.EndUser),
-		began:   time.Now().Add(-max(g.clock.Now().Sub(t.Result.StartedAt), t.Worked, t.Trace.Held)),
+		began:   time.Now().Add(-t.age(g.clock.Now())),
 	}
 	c.result.Outcome = ""
 	if t.CallbackToken != "" && len(c.marked) == 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"skillyard/internal/app/workflows"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 )
@@ -29,6 +30,8 @@ var nextSteps = map[fault.Code]string{
 
 func nextStep(f *fault.Error, outcome gateway.Outcome) string {
 	switch {
+	case f.Code == workflows.ApprovalRejected:
+		return "A person said no. Do not try again, nor with other arguments. Tell the user."
 	case f.FromSkill:
 		return "This is the skill's own answer, and the same call will get it again. Change the arguments, or use another tool."
 	case outcome == gateway.Unknown:
