@@ -15,7 +15,9 @@ function localiseTimes(root) {
   for (const time of all("time[datetime]", root)) {
     const at = new Date(time.dateTime);
     const format = { month: "short", day: "numeric" };
-    if (at.getFullYear() !== new Date().getFullYear()) format.year = "numeric";
+    // Around New Year, yesterday and tomorrow still need their hour.
+    const near = Math.abs(at - Date.now()) < 7 * 24 * 3600 * 1000;
+    if (!near && at.getFullYear() !== new Date().getFullYear()) format.year = "numeric";
     else Object.assign(format, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
     time.textContent = at.toLocaleString("en", format);
     time.title = at.toLocaleString("en", { dateStyle: "full", timeStyle: "long", hourCycle: "h23" });

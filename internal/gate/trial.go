@@ -67,7 +67,7 @@ func (t trial) run(ctx context.Context, skill *manifest.Skill) error {
 		}
 	}
 	if skill.Manifest.Kind == manifest.Python {
-		findings, err := t.runners.Python.CheckWith(ctx, *skill, t.online, t.environment)
+		findings, err := t.runners.Python.Check(ctx, *skill, t.online, t.environment)
 		if err != nil {
 			return err
 		}

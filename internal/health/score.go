@@ -13,9 +13,6 @@ const (
 	Failing  Grade = "failing"
 )
 
-// Grades lists them, best first.
-var Grades = []Grade{Healthy, Degraded, Failing, NoData}
-
 // With no slow calls, these are a little over 5% and 15% of errors.
 const (
 	leastHealthy  = 0.81
@@ -24,9 +21,6 @@ const (
 
 // ErrorRate is the share of calls that failed. It is zero if there were none.
 func (c Counts) ErrorRate() float64 { return c.share(c.Errors) }
-
-// RefusalRate is the share of calls that the skill refused.
-func (c Counts) RefusalRate() float64 { return c.share(c.Refusals) }
 
 func (c Counts) share(n int64) float64 { return float64(n) / float64(max(c.Calls, 1)) }
 

@@ -38,11 +38,11 @@ type TeamFunds struct {
 	TeamID     int64
 	Slug, Name string
 	// Funded is the balance that the month began with, and its grants and allowance.
-	Funded, Spent     money.Amount
-	Held, CreditLimit money.Amount
-	Allowance         money.Amount
-	AllowanceExpires  bool
-	CostCentre        string
+	Funded, Spent    money.Amount
+	CreditLimit      money.Amount
+	Allowance        money.Amount
+	AllowanceExpires bool
+	CostCentre       string
 	Pace
 }
 
@@ -51,7 +51,7 @@ func FundsByTeam(tx db.Tx, scope authz.Scope, settings ledger.Settings, month le
 	arguments := paceArguments(scope, settings, now)
 	arguments["month"] = month.First()
 	err = tx.Raw(`WITH `+recentUse+`
-		SELECT t.id AS team_id, t.slug, t.name, b.balance - coalesce(m.since, 0) AS funded, m.spent, b.held, b.credit_limit,
+		SELECT t.id AS team_id, t.slug, t.name, b.balance - coalesce(m.since, 0) AS funded, m.spent, b.credit_limit,
 			a.amount AS allowance, a.expires AS allowance_expires, cost_centre_on(t.id, @today) AS cost_centre, p.recent, p.dearest_call
 		FROM teams t JOIN accounts b ON b.team_id = t.id AND b.kind = 'budget'
 		LEFT JOIN allowances a ON a.team_id = t.id

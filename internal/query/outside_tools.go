@@ -56,7 +56,6 @@ func OutsideDays(tx db.Tx, scope authz.Scope, since time.Time, key string) (days
 type TeamTool struct {
 	ID, TeamID                int64
 	Key, Name, Team, TeamName string
-	LastAt                    time.Time
 
 	// SkillID is 0 if no skill replaces it.
 	SkillID, SkillTeamID int64
@@ -68,7 +67,7 @@ type TeamTool struct {
 // TeamTools lists, by team, those of these tools that were used since then.
 func TeamTools(tx db.Tx, scope authz.Scope, since time.Time, keys ...string) (tools []TeamTool, err error) {
 	err = inScope(tx.Table("outside_tools o"), "o.team_id", scope).
-		Select(`o.id, o.team_id, o.name_key AS key, o.name, t.slug AS team, t.name AS team_name, o.last_at,
+		Select(`o.id, o.team_id, o.name_key AS key, o.name, t.slug AS team, t.name AS team_name,
 			o.skill_id, s.team_id AS skill_team_id, s.name AS skill, s.curation, s.visibility, s.visible_to`).
 		Joins("JOIN teams t ON t.id = o.team_id").Joins("LEFT JOIN skills s ON s.id = o.skill_id").
 		Where("o.name_key IN ? AND o.last_at >= ?", keys, since).Order("t.slug").Find(&tools).Error

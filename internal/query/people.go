@@ -15,13 +15,12 @@ type Person struct {
 	Name          string
 	Role          string
 	Teams         []string `gorm:"serializer:json"`
-	CreatedAt     time.Time
 	DeactivatedAt *time.Time
 }
 
 // People lists people by address. A scope of some teams gives just their members.
 func People(tx db.Tx, scope authz.Scope, containing string, page paging.Request) (paging.Page[Person], error) {
-	q := tx.Table("users u").Select(`u.email, u.name, u.role, u.created_at, u.deactivated_at,
+	q := tx.Table("users u").Select(`u.email, u.name, u.role, u.deactivated_at,
 		(SELECT coalesce(json_agg(t.slug ORDER BY t.slug), '[]') FROM memberships m JOIN teams t ON t.id = m.team_id
 		 WHERE m.user_id = u.id) AS teams`)
 	if !scope.All {

@@ -17,7 +17,6 @@ type Subscription struct {
 	Skill        string
 	Team         string
 	TeamName     string
-	Provider     string
 	ProviderName string
 	// Through is the category that took the skill in, if one did.
 	Through string
@@ -58,7 +57,7 @@ func SubscriptionsTo(tx db.Tx, scope authz.Scope, filter SubscriptionFilter, pag
 
 func subscriptions(tx db.Tx, side string, scope authz.Scope, filter SubscriptionFilter, page paging.Request, now time.Time) (paging.Page[Subscription], error) {
 	q := tx.Table("subscriptions s").
-		Select(`s.*, k.name AS skill, t.slug AS team, t.name AS team_name, p.slug AS provider, p.name AS provider_name, c.category AS through,
+		Select(`s.*, k.name AS skill, t.slug AS team, t.name AS team_name, p.name AS provider_name, c.category AS through,
 			(SELECT count(*) FROM subscriptions i WHERE i.parent_id = s.id AND i.status = ?) AS skills`, subscription.Active).
 		Joins("JOIN teams t ON t.id = s.team_id LEFT JOIN skills k ON k.id = s.skill_id LEFT JOIN teams p ON p.id = k.team_id").
 		Joins("LEFT JOIN subscriptions c ON c.id = s.parent_id")

@@ -34,9 +34,8 @@ type Card struct {
 	Subscribers int
 	UpdatedAt   time.Time
 	Rating      Rating
-	// Health is one of HealthGrades. Usage counts the calls of the last 30 days.
+	// Health is one of HealthGrades.
 	Health string
-	Usage  int64
 	Badges []catalog.Badge
 }
 

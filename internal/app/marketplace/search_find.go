@@ -51,7 +51,7 @@ func (s *Service) find(ctx context.Context, q Search, page paging.Request, visib
 		shown, _ := paging.Slice(page, top.Sorted())
 		found.Next, found.Items = shown.Next, mapped(shown.Items, func(r result) Card {
 			card := *r.card
-			card.Health, card.Usage = string(pulses.Of(card.ID).Grade), r.usage
+			card.Health = string(pulses.Of(card.ID).Grade)
 			return card
 		})
 	})

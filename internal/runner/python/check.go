@@ -29,13 +29,9 @@ const (
 // Check does the admission gate's checks of a Python skill, and records its resolved packages in
 // skill.Manifest.Packages. Unless online is set, it does not run the tests and probe of a skill
 // that needs the network, a variable or another skill. An error is the server's fault, not the skill's.
-func (r *Runner) Check(ctx context.Context, skill manifest.Skill, online bool) (manifest.Findings, error) {
-	return r.CheckWith(ctx, skill, online, nil)
-}
-
-// CheckWith is Check with the team's environment, which may be nil. Only online checks use it.
+// The team's environment may be nil, and only online checks use it.
 // Findings may quote what the skill printed, so the caller scrubs them of secrets.
-func (r *Runner) CheckWith(ctx context.Context, skill manifest.Skill, online bool, environment *gateway.Environment) (manifest.Findings, error) {
+func (r *Runner) Check(ctx context.Context, skill manifest.Skill, online bool, environment *gateway.Environment) (manifest.Findings, error) {
 	if err := r.sandbox.Err(); err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func programOf(s manifest.Skill) *gateway.Program {
 
 func findingsOf(t testing.TB, runner *Runner, s manifest.Skill) manifest.Findings {
 	t.Helper()
-	findings, err := runner.Check(t.Context(), s, false)
+	findings, err := runner.Check(t.Context(), s, false, nil)
 	require.NoError(t, err)
 	return findings
 }
@@ -208,7 +208,7 @@ func TestWhatNeedsTheOutsideRunsOnlyOnRequest(t *testing.T) {
 	for _, need := range []string{"required_env_vars: [KEY]", "security_policy: {egress: [example.com]}", "dependencies: [{skill_name: other}]"} {
 		s := folder(t, "health_probe: {command: python demo.py, expected_exit_code: 1}\n"+need, sound, "tests/test_it.py", "assert False")
 		requireFindings(t, findingsOf(t, runner, s), "advice not-run s/tests/test_it.py:1:", "advice not-run s/skill.yaml:4:")
-		findings, err := runner.Check(t.Context(), s, true)
+		findings, err := runner.Check(t.Context(), s, true, nil)
 		require.NoError(t, err)
 		requireFindings(t, findings, "error test-failed", "warning probe-failed")
 	}
@@ -237,7 +237,7 @@ func BenchmarkCheck(b *testing.B) {
 	for i := range b.N {
 		s := folder(b, inputs, fmt.Sprintf("import re\ndef demo(a, b=1, c=0): return %d", i))
 		gate.Go(func() error {
-			findings, err := runner.Check(b.Context(), s, false)
+			findings, err := runner.Check(b.Context(), s, false, nil)
 			return errors.Join(err, findings.Refusal(), replyError(runner.Run(b.Context(), gateway.Attempt{Trial: true, Program: programOf(s), Input: []byte(`{"a":1}`)})))
 		})
 	}

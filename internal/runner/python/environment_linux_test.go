@@ -99,7 +99,7 @@ func TestOnlyOnlineChecksGetTheEnvironmentAndTheNetwork(t *testing.T) {
 	files, err := program.Files(t.Context())
 	require.NoError(t, err)
 	check := func(online bool) manifest.Findings {
-		findings, err := runner.CheckWith(t.Context(), manifest.Skill{Manifest: program.Manifest, Files: files}, online, variables("TOKEN", "real"))
+		findings, err := runner.Check(t.Context(), manifest.Skill{Manifest: program.Manifest, Files: files}, online, variables("TOKEN", "real"))
 		require.NoError(t, err)
 		return findings
 	}

@@ -43,7 +43,7 @@ func TestPackagesAreInstalledOnceAndRecorded(t *testing.T) {
 	for range 3 {
 		s := read()
 		gate.Go(func() error {
-			findings, err := runner.Check(t.Context(), s, false)
+			findings, err := runner.Check(t.Context(), s, false, nil)
 			return errors.Join(err, findings.Refusal())
 		})
 	}
@@ -115,10 +115,10 @@ func TestTheOperatorsMistakesAreNotTheSkills(t *testing.T) {
 	t.Setenv("no_proxy", "127.0.0.1")
 	t.Setenv("PIP_RETRIES", "1")
 	_, err := newRunner(t, confined(), Config{Packages: Packages{IndexURL: gone.URL}}).
-		Check(t.Context(), folder(t, "", sound, "requirements.txt", "alpha"), false)
+		Check(t.Context(), folder(t, "", sound, "requirements.txt", "alpha"), false, nil)
 	require.ErrorContains(t, err, "index did not answer")
 	_, err = newRunner(t, confined(), Config{Packages: Packages{IndexURL: wheels.NoIndex, Base: []string{"absent"}}}).
-		Check(t.Context(), folder(t, "", sound), false)
+		Check(t.Context(), folder(t, "", sound), false, nil)
 	require.ErrorContains(t, err, "base package absent cannot be installed")
 }
 
