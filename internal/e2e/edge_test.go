@@ -163,7 +163,9 @@ func TestADeviceKeepsIdempotencyKeysAndRateLimits(t *testing.T) {
 	var racing sync.WaitGroup
 	ids := make([]string, 8)
 	for i := range ids {
-		racing.Go(func() { ids[i] = device.Invoke("echo", st.Object{"n": 1}, "Idempotency-Key", "k").At("metadata.call_id") })
+		racing.Go(func() {
+			ids[i] = device.Invoke("echo", st.Object{"n": 1}, "Idempotency-Key", "k").At("metadata.call_id")
+		})
 	}
 	racing.Wait()
 	require.NotEmpty(t, ids[0])
@@ -184,7 +186,9 @@ func TestAReportOfCountsIsCheckedAndNeverLowersATotal(t *testing.T) {
 		maps.Copy(c, changes)
 		return c
 	}
-	report := func(by *st.Client, counts ...st.Object) *st.Reply { return by.Post("/edge/counts", st.Object{"counts": counts}) }
+	report := func(by *st.Client, counts ...st.Object) *st.Reply {
+		return by.Post("/edge/counts", st.Object{"counts": counts})
+	}
 
 	require.Equal(t, "1", report(agent, count(nil), count(st.Object{"calls": 7}), count(st.Object{"version": "9.0.0"})).Want(http.StatusOK).At("ignored"))
 	report(admin.Agent("buyer"), count(nil)).Want(http.StatusOK)

@@ -13,7 +13,7 @@ import (
 	"skillyard/internal/query"
 )
 
-// Pending, as a filter's outcome, is for ListOpen.
+// Pending is the outcome in a filter that asks for ListOpen.
 const Pending = string(gateway.Pending)
 
 // ListOpen gives the pending calls that the actor may read, newest first. It takes no notice of the filter's outcome.
