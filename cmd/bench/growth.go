@@ -41,8 +41,25 @@ func growth(ctx context.Context, r *rig, o options) error {
 				return err
 			}
 		}
+		if err := in.admin.closeMonths(ctx); err != nil {
+			return err
+		}
 		return timeGrownPages(ctx, in, o)
 	})
+}
+
+// closeMonths leaves only this month and the last open, as a year of use would.
+func (a admin) closeMonths(ctx context.Context) error {
+	var months struct {
+		Items []struct{ Month, Status string }
+	}
+	err := a.get(ctx, "/billing/months", &months)
+	for i := len(months.Items) - 1; i > 1 && err == nil; i-- {
+		if month := months.Items[i]; month.Status != "closed" {
+			err = a.post(ctx, "/billing/months/"+month.Month+"/close", struct{}{}, nil)
+		}
+	}
+	return err
 }
 
 func (in installation) addYear(ctx context.Context, upstream string, count int) error {
@@ -94,9 +111,9 @@ var (
 		/calls?outcome=unknown /calls?outcome=cached&team=team-299 /calls?outcome=not_sent&team=team-0 /calls?outcome=refused&agent={idle}
 		/calls?outcome=cached&skill={rare} /calls?outcome=refused&team=team-0&skill={unused} /calls?outcome=refused&provider=team-299
 		/health /health?window=30d /health/dependencies?window=30d /skills/{busy} /skills/{busy}/health /skills/{busy}/health?window=30d
-		/skills/{busy}/versions /teams/team-0 /teams/team-0/agents /teams/team-0/subscriptions /adoption /reports`)
+		/skills/{busy}/versions /teams/team-0 /teams/team-0/agents /teams/team-0/subscriptions /reports`)
 	ownersPages = strings.Fields(`/skills/{busy}/releases /skills/{busy}/overrides /skills/{busy}/subscribers /skills/{busy}/settings /skills/{busy}/reviews
-		/admin/audit /admin/audit/calls /admin/privacy /billing/proof /teams/team-0/billing/statements/{old}
+		/adoption /admin/audit /admin/audit/calls /admin/privacy /billing/proof /teams/team-0/billing/statements/{old}
 		/billing/corrections/refund?skill={busy}&since={yesterday}T00:00&until={yesterday}T23:59`)
 	ledgerPages = []string{
 		"/billing/ledger?skill={busy}&", "/billing/ledger?skill={rare}&", "/billing/ledger?skill={unused}&team=team-0&", "/billing/ledger?day={yesterday}&",

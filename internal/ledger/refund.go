@@ -24,12 +24,16 @@ type Charge struct {
 type Span struct {
 	SkillID    int64
 	First, End uuid.UUID
+	// Since is the time in First. It only spares reading the skill's older charges.
+	Since time.Time
 }
 
 // Charges is a query of the span's charges, as e.
 func (s Span) Charges(tx db.Tx) db.Tx {
-	return db.Tx{DB: tx.Table("ledger_entries e").Where(`e.kind = 'charge' AND e.call_id >= ? AND e.call_id < ?
-		AND e.version_id = ANY (ARRAY(SELECT id FROM skill_versions WHERE skill_id = ?))`, s.First, s.End, s.SkillID)}
+	// A charge is dated after its call began, but in the billing zone, and perhaps by another replica's clock.
+	earliest := s.Since.AddDate(0, 0, -2).Format(time.DateOnly)
+	return db.Tx{DB: tx.Table("ledger_entries e").Where(`e.kind = 'charge' AND e.call_id >= ? AND e.call_id < ? AND e.day >= ?::date
+		AND e.version_id = ANY (ARRAY(SELECT id FROM skill_versions WHERE skill_id = ?))`, s.First, s.End, earliest, s.SkillID)}
 }
 
 // FirstCharges reads up to limit of the span's charges in order, refunded or not.

@@ -38,3 +38,10 @@ func inCostCentre(q *gorm.DB, month ledger.Month, code string) *gorm.DB {
 	return q.Where("e.team_id = ANY (ARRAY(SELECT team_id FROM cost_centres WHERE code = ?))", code).
 		Where(among+"code = ?) IS TRUE", month.First(), code)
 }
+
+// teamsOfCostCentre lists the teams that were in a centre on any day of the month.
+func teamsOfCostCentre(tx db.Tx, month ledger.Month, code string) (ids []int64, err error) {
+	days := tx.Table("(SELECT id AS team_id, ?::date + n AS day FROM teams, generate_series(0, ?::int) n) e", month.First(), month.Last().Day()-1)
+	err = inCostCentre(days, month, code).Distinct().Pluck("team_id", &ids).Error
+	return ids, err
+}

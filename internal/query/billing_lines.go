@@ -67,6 +67,12 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 			return paging.Page[LedgerLine]{}, err
 		}
 	}
+	var payers []int64
+	if f.CostCentre != "" {
+		if payers, err = teamsOfCostCentre(tx, f.Month, f.CostCentre); err != nil {
+			return paging.Page[LedgerLine]{}, err
+		}
+	}
 	// Each side is cut to a page before anything is joined.
 	var sides []any
 	for _, s := range f.sides() {
@@ -74,6 +80,10 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 			s.seen("cost_of(kind, amount)", "funds_of(kind, amount)"))
 		if oneTeam {
 			q = q.Where("month = ? AND id BETWEEN ? AND ?", f.Month.First(), lowest, highest)
+		}
+		if f.CostCentre != "" {
+			// Told the teams, PostgreSQL knows whether their lines are few enough to fetch by team.
+			q = q.Where("month = ? AND team_id IN ?", f.Month.First(), payers)
 		}
 		if last > 0 {
 			comparison := "<"
