@@ -39,9 +39,14 @@ func inCostCentre(q *gorm.DB, month ledger.Month, code string) *gorm.DB {
 		Where(among+"code = ?) IS TRUE", month.First(), code)
 }
 
-// teamsOfCostCentre lists the teams that were in a centre on any day of the month.
-func teamsOfCostCentre(tx db.Tx, month ledger.Month, code string) (ids []int64, err error) {
+// fewLines are quicker to fetch by team and sort than to find among all of a month's.
+const fewLines = 10_000
+
+// teamsOfSmallCentre lists the teams that were in a centre on any day of the month, and whether their lines are few.
+func teamsOfSmallCentre(tx db.Tx, month ledger.Month, code string) (ids []int64, small bool, err error) {
 	days := tx.Table("(SELECT id AS team_id, ?::date + n AS day FROM teams, generate_series(0, ?::int) n) e", month.First(), month.Last().Day()-1)
-	err = inCostCentre(days, month, code).Distinct().Pluck("team_id", &ids).Error
-	return ids, err
+	if err = inCostCentre(days, month, code).Distinct().Pluck("team_id", &ids).Error; err == nil {
+		err = tx.Raw("SELECT coalesce(sum(calls), 0) < ? FROM ledger_months WHERE month = ? AND team_id IN ?", fewLines, month.First(), ids).Row().Scan(&small)
+	}
+	return ids, small, err
 }

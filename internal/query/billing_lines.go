@@ -68,8 +68,9 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 		}
 	}
 	var payers []int64
+	var smallCentre bool
 	if f.CostCentre != "" {
-		if payers, err = teamsOfCostCentre(tx, f.Month, f.CostCentre); err != nil {
+		if payers, smallCentre, err = teamsOfSmallCentre(tx, f.Month, f.CostCentre); err != nil {
 			return paging.Page[LedgerLine]{}, err
 		}
 	}
@@ -81,8 +82,7 @@ func LedgerLines(tx db.Tx, scope authz.Scope, f LedgerFilter, page paging.Reques
 		if oneTeam {
 			q = q.Where("month = ? AND id BETWEEN ? AND ?", f.Month.First(), lowest, highest)
 		}
-		if f.CostCentre != "" {
-			// Told the teams, PostgreSQL knows whether their lines are few enough to fetch by team.
+		if smallCentre {
 			q = q.Where("month = ? AND team_id IN ?", f.Month.First(), payers)
 		}
 		if last > 0 {

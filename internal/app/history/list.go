@@ -43,7 +43,7 @@ func (s *Service) List(ctx context.Context, actor authz.Actor, filter Filter, pa
 }
 
 // patience is how long a person's page looks for matches before it shows what it has.
-const patience = 100 * time.Millisecond
+const patience = 50 * time.Millisecond
 
 // Reach is why a page of calls stops short, if it does.
 type Reach struct {
