@@ -39,7 +39,7 @@ func (r *rig) start(ctx context.Context, binary string) error {
 	}
 	token := rand.Text() + rand.Text()
 	r.server, err = launch(ctx, filepath.Join(r.dir, "server.log"), binary,
-		"serve", "--data", filepath.Join(r.dir, "data"), "--admin-token", token, "--allow-egress", "127.0.0.1/32", "--listen")
+		"serve", "--nested-spend-cap", "1000000", "--data", filepath.Join(r.dir, "data"), "--admin-token", token, "--allow-egress", "127.0.0.1/32", "--listen")
 	if err == nil {
 		r.admin = admin{url: r.server.url, token: token}
 	}
