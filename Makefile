@@ -26,9 +26,10 @@ ifdef SANDBOX
 endif
 	exec bin/skillyard serve --demo --data "$(DATA)" --listen "$(LISTEN)" $(SANDBOX) $(SERVE_FLAGS)
 
+# Many tests wait on processes of their own, so more packages run at once than a small machine has cores.
 test: ## Install what is missing, and run every test (TEST_FLAGS)
 	@deploy/setup.sh test
-	go test -timeout 30m $(TEST_FLAGS) ./...
+	go test -p 4 -timeout 30m $(TEST_FLAGS) ./...
 
 build: ## Write bin/skillyard
 	CGO_ENABLED=0 go build -trimpath -o bin/skillyard ./cmd/skillyard

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"skillyard/internal/app/core"
+	"skillyard/internal/db/dbtest"
 	"skillyard/internal/egress"
 	"skillyard/internal/fault"
 )
@@ -13,7 +15,7 @@ import (
 func TestABlockedAddressIsNamedAtTheImport(t *testing.T) {
 	guard, err := egress.Parse([]string{"127.0.0.1:8001"})
 	require.NoError(t, err)
-	s := New(nil, Config{Guard: guard})
+	s := New(&core.Core{DB: dbtest.Open(t)}, Config{Guard: guard})
 	document := []byte(`
 openapi: 3.0.3
 info: {title: Pets, version: "1"}
