@@ -27,9 +27,10 @@ endif
 	exec bin/skillyard serve --demo --data "$(DATA)" --listen "$(LISTEN)" $(SANDBOX) $(SERVE_FLAGS)
 
 # Many tests wait on processes of their own, so more packages run at once than a small machine has cores.
+# The longest is named first, so that it starts first.
 test: ## Install what is missing, and run every test (TEST_FLAGS)
 	@deploy/setup.sh test
-	go test -p 4 -timeout 30m $(TEST_FLAGS) ./...
+	go test -p 4 -timeout 30m $(TEST_FLAGS) ./internal/e2e ./...
 
 build: ## Write bin/skillyard
 	CGO_ENABLED=0 go build -trimpath -o bin/skillyard ./cmd/skillyard
