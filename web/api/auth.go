@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -25,17 +23,9 @@ func visitOf(ctx context.Context) visit { return ctx.Value(visitKey{}).(visit) }
 
 func (a *API) authenticate(c echo.Context) (authz.Actor, error) {
 	r := c.Request()
-	actor, err := a.app.AuthenticateBearer(r.Context(), bearerOf(r))
+	actor, err := a.app.AuthenticateBearer(r.Context(), request.Bearer(r))
 	actor.Address = request.Address(r)
 	return actor, err
-}
-
-func bearerOf(r *http.Request) string {
-	scheme, secret, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(secret)
 }
 
 func (a *API) authenticateHuma(ctx huma.Context, next func(huma.Context)) {

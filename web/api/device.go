@@ -31,7 +31,7 @@ func OnDevice(d Device, maxCallSize int64, log *slog.Logger) http.Handler {
 	}
 	keyed := func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			if err := d.Authenticate(bearerOf(c.Request())); err != nil {
+			if err := d.Authenticate(request.Bearer(c.Request())); err != nil {
 				return err
 			}
 			return next(c)

@@ -66,11 +66,7 @@ func (s *server) serve(c echo.Context) error {
 	if origin := r.Header.Get(echo.HeaderOrigin); origin != "" && !s.trusts(origin, r.Host) {
 		return fault.New(fault.Forbidden, "Pages of other sites may not call this server.")
 	}
-	scheme, secret, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		secret = ""
-	}
-	actor, err := s.app.AuthenticateBearer(r.Context(), strings.TrimSpace(secret))
+	actor, err := s.app.AuthenticateBearer(r.Context(), request.Bearer(r))
 	if err != nil {
 		return err
 	}
