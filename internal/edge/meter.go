@@ -5,14 +5,14 @@ import (
 	"sync"
 	"time"
 
+	"skillyard/internal/calls"
 	"skillyard/internal/fault"
 	"skillyard/internal/gateway"
 	"skillyard/internal/lru"
 )
 
 const (
-	keyLifetime = 24 * time.Hour
-	keptBytes   = 2 << 20
+	keptBytes = 2 << 20
 	// resultBytes is about what a kept result takes beside its data.
 	resultBytes = 1 << 10
 )
@@ -39,7 +39,7 @@ func newMeter(c *counts) *meter {
 
 // find needs the lock.
 func (m *meter) find(key string) *claim {
-	if c, ok := m.kept.Get(key); ok && time.Since(c.result.StartedAt) < keyLifetime {
+	if c, ok := m.kept.Get(key); ok && time.Since(c.result.StartedAt) < calls.KeyLifetime {
 		return c
 	}
 	return m.running[key]

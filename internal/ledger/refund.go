@@ -31,7 +31,7 @@ type Span struct {
 // Charges is a query of the span's charges, as e.
 func (s Span) Charges(tx db.Tx) db.Tx {
 	// A charge is dated after its call began, but in the billing zone, and perhaps by another replica's clock.
-	earliest := time.Unix(max(s.Since.Unix(), 0), 0).UTC().AddDate(0, 0, -2).Format(time.DateOnly)
+	earliest := s.Since.AddDate(0, 0, -2).Format(time.DateOnly)
 	return db.Tx{DB: tx.Table("ledger_entries e").Where(`e.kind = 'charge' AND e.call_id >= ? AND e.call_id < ? AND e.day >= ?::date
 		AND e.version_id = ANY (ARRAY(SELECT id FROM skill_versions WHERE skill_id = ?))`, s.First, s.End, earliest, s.SkillID)}
 }

@@ -56,7 +56,8 @@ func Corrections(tx db.Tx, page paging.Request) (none paging.Page[Correction], e
 
 // SpanOf is the calls to a skill that began from since and before until, to the millisecond.
 func SpanOf(skillID int64, since, until time.Time) ledger.Span {
-	return ledger.Span{SkillID: skillID, First: calls.LowestID(since), End: calls.LowestID(until), Since: since}
+	first := calls.LowestID(since)
+	return ledger.Span{SkillID: skillID, First: first, End: calls.LowestID(until), Since: calls.Began(first)}
 }
 
 // Refundable is what a span's refund would give one team back from one provider.
