@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bufio"
 	"bytes"
 	"net/http"
 	"net/http/httptest"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -86,17 +84,7 @@ func edgeArgs(address, key, folder string) []string {
 // startEdge runs `skillyard edge` in a process of its own. Its Client has the agent's key.
 func startEdge(t *testing.T, address, key, folder string) *st.Process {
 	t.Helper()
-	cmd := st.Command(t, edgeArgs(address, key, folder)...)
-	cmd.Stderr = t.Output()
-	out, err := cmd.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, cmd.Start())
-	p := &st.Process{Cmd: cmd}
-	t.Cleanup(func() { _ = p.Signal(syscall.SIGTERM) })
-	line, err := bufio.NewReader(out).ReadString('\n')
-	require.NoError(t, err, "the device ended before it printed its address")
-	p.Client = st.NewClient(t, strings.TrimSpace(strings.TrimPrefix(line, "Skillyard is at ")), key)
-	return p
+	return st.Launch(t, st.Command(t, edgeArgs(address, key, folder)...), key)
 }
 
 func refusedEdge(t *testing.T, address, key, folder string) string {

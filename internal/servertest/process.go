@@ -34,7 +34,7 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Process is `skillyard serve` in a process of its own. Its Client is the administrator.
+// Process is `skillyard` listening in a process of its own.
 type Process struct {
 	*Client
 	Cmd *exec.Cmd
@@ -43,10 +43,16 @@ type Process struct {
 var addressLine = regexp.MustCompile(`^Skillyard is at (\S+)`)
 
 // StartProcess runs `skillyard serve` with AdminToken, leave to reach IPv4 loopback, and these
-// flags, which name its --data and, unless it is to run a private cluster, its --database-url.
+// flags, which name its --data and, unless it is to run a private cluster, its --database-url. Its Client is the administrator.
 func StartProcess(t testing.TB, flags ...string) *Process {
 	t.Helper()
 	cmd := Command(t, append([]string{"serve", "--listen=127.0.0.1:0", "--admin-token=" + AdminToken, "--allow-egress=127.0.0.1/32", "--log-level=error"}, flags...)...)
+	return Launch(t, cmd, AdminToken)
+}
+
+// Launch starts a server or a device, and waits for its address. The Client has that token.
+func Launch(t testing.TB, cmd *exec.Cmd, token string) *Process {
+	t.Helper()
 	cmd.Stderr = t.Output()
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
@@ -55,11 +61,11 @@ func StartProcess(t testing.TB, flags ...string) *Process {
 	t.Cleanup(func() { _ = p.Signal(syscall.SIGTERM) })
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if address := addressLine.FindStringSubmatch(lines.Text()); address != nil {
-			p.Client = NewClient(t, address[1], AdminToken)
+			p.Client = NewClient(t, address[1], token)
 			return p
 		}
 	}
-	require.FailNow(t, "the server ended before it printed its address")
+	require.FailNow(t, "the program ended before it printed its address")
 	return nil
 }
 

@@ -3,7 +3,6 @@
 package upgrade
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
@@ -13,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -73,19 +71,8 @@ func serve(t *testing.T, at backup.Installation, flags ...string) (admin *st.Cli
 	if *program != "" {
 		cmd = exec.Command(*program, args...)
 	}
-	cmd.Stderr = t.Output()
-	out, err := cmd.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, cmd.Start())
-	process := &st.Process{Cmd: cmd}
-	t.Cleanup(func() { _ = process.Signal(syscall.SIGTERM) })
-	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if address, ok := strings.CutPrefix(lines.Text(), "Skillyard is at "); ok {
-			return st.NewClient(t, address, st.AdminToken), func() { require.NoError(t, process.Signal(syscall.SIGTERM)) }
-		}
-	}
-	require.FailNow(t, "the server ended before it printed its address")
-	return nil, nil
+	process := st.Launch(t, cmd, st.AdminToken)
+	return process.Client, func() { require.NoError(t, process.Signal(syscall.SIGTERM)) }
 }
 
 // stock uses only routes that every release has.
